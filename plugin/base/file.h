@@ -1,0 +1,25 @@
+/* Bounded reads of regular files, and whole writes. */
+#pragma once
+#include "base/arena.h"
+
+#include <sys/stat.h>
+
+struct file {
+    const char *bytes; /* NUL-terminated; NULL on failure */
+    size_t length;
+    bool truncated;    /* only the first `limit` bytes were read */
+    const char *error; /* the cause, as a phrase */
+    struct stat status;
+};
+
+/* Never opens a FIFO or a device. `folder` is a descriptor or AT_FDCWD. */
+struct file file_read_at(struct arena *arena, int folder, const char *path, size_t limit);
+struct file file_read(struct arena *arena, const char *path, size_t limit);
+/* A regular file is read from its start without moving its offset; anything else to its end. */
+struct file file_read_open(struct arena *arena, int descriptor, size_t limit);
+
+bool write_all(int descriptor, const char *bytes, size_t length);
+/* `path` as seen from `folder`; NULL if it is relative and the folder is NULL. */
+const char *path_from(struct arena *arena, const char *folder, const char *path);
+/* NULL if the working directory has no name. */
+const char *current_folder(struct arena *arena);

@@ -1,0 +1,15 @@
+#pragma once
+#include <stdint.h>
+
+#define HYGIENE_VERSION "0.1.0"
+
+/* `doctor` finds this in hygiene.so without loading it. */
+#define BUILD_STAMP_TAG "slurm-hygiene is built for:"
+struct build_stamp {
+    char tag[sizeof BUILD_STAMP_TAG];
+    uint32_t slurm_version; /* SLURM_VERSION_NUMBER */
+};
+
+/* With this set, the plugin in sbatch says on stderr what it can do. */
+#define PROBE_VARIABLE "SLURM_HYGIENE_PROBE"
+#define PROBE_REPLY "hygiene: probe: "

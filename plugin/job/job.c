@@ -1,0 +1,62 @@
+#include "job/job.h"
+
+#include "base/file.h"
+
+const char *job_folder(struct arena *arena, const struct job *job)
+{
+    return path_from(arena, job->submit_folder, or_else(value_of(&job->request, OPT_CHDIR), "."));
+}
+
+const char *job_line(struct arena *arena, const struct job *job, uint32_t line)
+{
+    const char *at = job->script != NULL && line > 0 ? job->script->text : NULL;
+    while (at != NULL && --line > 0)
+        at = (at = strchr(at, '\n')) != NULL ? at + 1 : NULL;
+    return at != NULL ? arena_copy(arena, at, (size_t)least((int64_t)strcspn(at, "\n"), 1024)) : NULL;
+}
+
+uint64_t job_context(struct arena *arena, const struct job *job, const char *(*variable)(const char *name))
+{
+    const char *const array = or_else(value_of(&job->request, OPT_ARRAY), "");
+    uint64_t hash = hash_string(HASH_SEED, job_folder(arena, job));
+    hash =
+        hash_string(hash, arena_copy(arena, array, strcspn(array, "%"))); /* the throttle changes no task */
+    const struct words exports = words_split(arena, value_of(&job->request, OPT_EXPORT), ",");
+    for (size_t i = 0; i < exports.count; i++) {
+        if (same(exports.items[i], "ALL"))
+            continue;
+        hash = hash_string(hash, exports.items[i]);
+        if (strchr(exports.items[i], '=') == NULL)
+            hash = hash_string(hash, variable(exports.items[i]));
+    }
+    return hash;
+}
+
+uint64_t job_identity(const struct job *job, uint64_t context)
+{
+    uint64_t hash = context;
+    for (const char *line = job->script->text; *line != '\0';) {
+        const size_t length = strcspn(line, "\n");
+        if (length > 0 && !starts_with(line, "#SBATCH") && !starts_with(line, "#HYGIENE"))
+            hash = hash_bytes(hash_bytes(hash, line, length), "\n", 1);
+        line += length + (line[length] == '\n');
+    }
+    for (size_t i = 0; i < job->arguments.count; i++)
+        hash = hash_string(hash, job->arguments.items[i]);
+    return hash;
+}
+
+const char *unwrap_script(const char *script)
+{
+    static const char preamble[] = "#!/bin/sh\n# This script was created by sbatch --wrap.\n\n";
+    return starts_with(script, preamble) ? script + strlen(preamble) : NULL;
+}
+
+const char *log_folder(struct arena *arena, const struct job *job, enum option_id id)
+{
+    const char *const path = or_else(job->request.option[id].typed, value_of(&job->request, id));
+    const char *const slash = path != NULL ? strrchr(path, '/') : NULL;
+    if (slash == NULL || slash == path || strcspn(path, "%\\") < (size_t)(slash - path))
+        return NULL;
+    return path_from(arena, job_folder(arena, job), arena_copy(arena, path, (size_t)(slash - path)));
+}

@@ -1,0 +1,16 @@
+/* Slurm's list notations: hosts, array indexes and CPUs per node. */
+#pragma once
+#include "base/number.h"
+#include "base/text.h"
+
+/* "c[010-012],d1" is 4. Returns 0 for a file name or anything else that it cannot count. */
+int64_t count_hosts(const char *list);
+/* "1-9:2,20%4" is 6; an index counts once. Returns 0 if Slurm would refuse it. */
+int64_t count_array_tasks(struct arena *arena, const char *list);
+
+struct cpu_list {
+    int64_t nodes, total, first, fewest;
+};
+
+/* "12,4(x2)", as in SLURM_JOB_CPUS_PER_NODE. All zero for NULL or malformed text. */
+struct cpu_list parse_cpu_list(const char *list);

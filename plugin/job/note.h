@@ -1,0 +1,21 @@
+/* What a client tells the job's later checks, in one environment variable. The user can forge it. */
+#pragma once
+#include "job/request.h"
+#include "rules/ids.h"
+
+#define NOTE_VARIABLE "SLURM_HYGIENE_NOTE"
+
+struct note {
+    bool present;
+    bool script_was_read;
+    rule_set seen;
+    uint64_t context;     /* see job_context */
+    int64_t salloc;       /* its process id, for a salloc job */
+    const char *command;  /* given to salloc */
+    const char *deferred; /* findings that sbatch held back */
+    struct request request;
+};
+
+const char *note_format(struct arena *arena, const struct note *note);
+/* `text` may be NULL. What it does not understand is left out. */
+struct note note_parse(struct arena *arena, const char *text);

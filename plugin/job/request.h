@@ -1,0 +1,106 @@
+/* What a job asks Slurm for: the options that the rules read, each with where it was written. */
+#pragma once
+#include "base/number.h"
+#include "base/text.h"
+
+enum option_id {
+    OPT_NODES,
+    OPT_NTASKS,
+    OPT_NTASKS_PER_NODE,
+    OPT_NTASKS_PER_CORE,
+    OPT_NTASKS_PER_SOCKET,
+    OPT_NTASKS_PER_GPU,
+    OPT_CPUS_PER_TASK,
+    OPT_CPUS_PER_GPU,
+    OPT_MINCPUS,
+    OPT_THREADS_PER_CORE,
+    OPT_SOCKETS_PER_NODE,
+    OPT_CORES_PER_SOCKET,
+    OPT_EXTRA_NODE_INFO,
+    OPT_CORE_SPEC,
+    OPT_HINT,
+    OPT_EXCLUSIVE,
+    OPT_OVERCOMMIT,
+    OPT_OVERSUBSCRIBE,
+    OPT_MEM,
+    OPT_MEM_PER_CPU,
+    OPT_MEM_PER_GPU,
+    OPT_GRES,
+    OPT_GPUS,
+    OPT_GPUS_PER_NODE,
+    OPT_GPUS_PER_SOCKET,
+    OPT_GPUS_PER_TASK,
+    OPT_TRES_PER_TASK,
+    OPT_TIME,
+    OPT_TIME_MIN,
+    OPT_PARTITION,
+    OPT_CONSTRAINT,
+    OPT_NODELIST,
+    OPT_NODEFILE,
+    OPT_CLUSTERS,
+    OPT_ACCOUNT,
+    OPT_QOS,
+    OPT_RESERVATION,
+    OPT_ARRAY,
+    OPT_OUTPUT,
+    OPT_ERROR,
+    OPT_CHDIR,
+    OPT_EXPORT,
+    OPT_EXPORT_FILE,
+    OPT_WRAP,
+    OPT_HYGIENE,
+    OPT_HYGIENE_ALLOW,
+    OPTION_COUNT
+};
+
+struct stated {
+    const char *value;    /* NULL: not stated */
+    const char *typed;    /* the user's own spelling, where it is known */
+    uint32_t line;        /* of the directive; 0 for the command line and the environment */
+    int64_t number;       /* a count, megabytes or minutes; for flags, 1 if in force */
+    int64_t upper;        /* --nodes: the end of the range */
+    const char *gpu_type; /* GPU options: NULL for any type */
+};
+
+struct request {
+    struct stated option[OPTION_COUNT];
+};
+
+const char *option_name(enum option_id id);
+/* The option with this exact long name or alias, or OPTION_COUNT if no rule reads it. */
+enum option_id option_named(const char *name);
+
+/* Sets or replaces an option. Returns false, changing nothing, if Slurm would refuse the value. */
+bool request_set(struct arena *arena, struct request *request, enum option_id id, const char *value,
+                 uint32_t line);
+void request_set_number(struct arena *arena, struct request *request, enum option_id id, int64_t number);
+void request_clear(struct request *request, enum option_id id);
+/* Takes an option's line and spelling from the request as typed, if that has the same value. */
+void request_adopt_spelling(struct request *request, const struct request *typed, enum option_id id);
+
+static inline bool states(const struct request *request, enum option_id id)
+{
+    return request->option[id].value != NULL;
+}
+
+/* 0 when the option is not stated. */
+static inline int64_t number_of(const struct request *request, enum option_id id)
+{
+    return request->option[id].number;
+}
+
+static inline const char *value_of(const struct request *request, enum option_id id)
+{
+    return request->option[id].value;
+}
+
+/* Which of --mem, --mem-per-cpu and --mem-per-gpu is stated, or OPTION_COUNT. */
+enum option_id memory_option(const struct request *request);
+/* The variable that Slurm sets in a job for one of those three. */
+const char *memory_variable(enum option_id option);
+/* Which option asks for GPUs, or OPTION_COUNT. */
+enum option_id gpu_option(const struct request *request);
+/* GPUs, or parts of one (shards, MPS). */
+bool uses_gpus(const struct request *request);
+/* "--mem=16G", in the user's spelling where it is known. */
+const char *option_as_written(struct arena *arena, const struct request *request, enum option_id id);

@@ -1,0 +1,205 @@
+#include "site/fields.h"
+
+#include "job/units.h"
+#include "rules/ids.h"
+
+#include <strings.h>
+
+_Noreturn void reject_setting(struct site_reader *reader, const config_setting_t *setting,
+                              const char *pattern, ...)
+{
+    struct text cause = {.arena = reader->arena};
+    va_list arguments;
+    va_start(arguments, pattern);
+    text_vprintf(&cause, pattern, arguments);
+    va_end(arguments);
+    reader->cause = text_string(&cause);
+    reader->line = config_setting_source_line(setting) > 0 ? config_setting_source_line(setting) : 1;
+    arena_fail(reader->arena);
+}
+
+static _Noreturn void expected(struct site_reader *reader, const config_setting_t *setting, const char *what)
+{
+    const char *const value = config_setting_get_string(setting);
+    reject_setting(reader, setting, "\"%s\" must be %s%s",
+                   or_else(config_setting_name(setting), "this entry"), what,
+                   value != NULL ? format(reader->arena, ", not \"%.60s\"", value) : "");
+}
+
+static const char *read_string(struct site_reader *reader, const config_setting_t *setting)
+{
+    const char *const value = config_setting_get_string(setting);
+    if (value == NULL || *value == '\0')
+        expected(reader, setting, "text in double quotes");
+    return arena_string(reader->arena, value);
+}
+
+struct words read_words(struct site_reader *reader, const config_setting_t *setting)
+{
+    struct words words = {0};
+    if (config_setting_type(setting) == CONFIG_TYPE_STRING)
+        words_add(reader->arena, &words, read_string(reader, setting));
+    else if (!config_setting_is_array(setting) && !config_setting_is_list(setting))
+        expected(reader, setting, "a list such as [\"a\", \"b\"]");
+    for (int i = 0; i < config_setting_length(setting); i++) {
+        const char *const word = config_setting_get_string_elem(setting, i);
+        if (word == NULL || *word == '\0')
+            expected(reader, setting, "a list such as [\"a\", \"b\"]");
+        words_add(reader->arena, &words, arena_string(reader->arena, word));
+    }
+    return words;
+}
+
+size_t read_choice(struct site_reader *reader, const config_setting_t *setting, const char *choices)
+{
+    const char *const value = or_else(config_setting_get_string(setting), "");
+    const struct words known = words_split(reader->arena, choices, " ");
+    for (size_t i = 0; i < known.count; i++)
+        if (strcasecmp(known.items[i], value) == 0)
+            return i;
+    expected(reader, setting,
+             format(reader->arena, "one of \"%s\"", words_join(reader->arena, known, "\", \"")));
+}
+
+static size_t read_rule(struct site_reader *reader, const config_setting_t *setting, const char *id)
+{
+    const size_t index = rule_index(id);
+    if (index == NO_RULE)
+        reject_setting(reader, setting, "unknown rule \"%.60s\"; did you mean \"%s\"?", id,
+                       nearest_word(rule_ids(reader->arena, ALL_RULES), id));
+    return index;
+}
+
+static rule_set read_rules(struct site_reader *reader, const config_setting_t *setting)
+{
+    const struct words ids = read_words(reader, setting);
+    rule_set rules = 0;
+    for (size_t i = 0; i < ids.count; i++)
+        rules |= rule_bit(read_rule(reader, setting, ids.items[i]));
+    return rules;
+}
+
+static void read_levels(struct site_reader *reader, const config_setting_t *group, uint8_t *levels)
+{
+    if (!config_setting_is_group(group))
+        expected(reader, group, "a group such as { node-underuse = \"error\"; }");
+    for (int i = 0; i < config_setting_length(group); i++) {
+        const config_setting_t *const setting = config_setting_get_elem(group, (unsigned)i);
+        const size_t index = read_rule(reader, setting, config_setting_name(setting));
+        levels[index] = (uint8_t)read_choice(reader, setting, "off note warning error");
+    }
+}
+
+static int64_t integer_of(const config_setting_t *setting)
+{
+    return config_setting_type(setting) == CONFIG_TYPE_INT ? config_setting_get_int(setting) : -1;
+}
+
+/* 90, "90%" and 0.9 all mean the same. */
+static int64_t percent_of(const config_setting_t *setting)
+{
+    const char *text = config_setting_get_string(setting);
+    int64_t percent = -1;
+    if (text != NULL)
+        return read_digits(&text, &percent) && same(text, "%") ? percent : -1;
+    if (config_setting_type(setting) != CONFIG_TYPE_FLOAT)
+        return integer_of(setting);
+    const double value = config_setting_get_float(setting);
+    return value < 0 || value > 100 ? -1 : (int64_t)((value <= 1 ? value * 100 : value) + 0.001);
+}
+
+static int64_t read_number(struct site_reader *reader, const config_setting_t *setting,
+                           const struct field *field)
+{
+    const char *const text = config_setting_get_string(setting);
+    int64_t value = integer_of(setting);
+    struct range allowed = {field->type == FIELD_COUNT || field->required ? 1 : 0, INT32_MAX};
+    const char *what = allowed.low > 0 ? "a whole number above 0" : "a whole number, 0 for no limit";
+    if (field->type == FIELD_PERCENT) {
+        value = percent_of(setting);
+        allowed.high = 100;
+        what = "a percentage from 0 to 100";
+    } else if (field->type == FIELD_SIZE) {
+        value = parse_megabytes(text);
+        what = "a size such as \"188G\" or \"4000M\"";
+    } else if (field->type == FIELD_MINUTES || field->type == FIELD_SECONDS) {
+        value = field->type == FIELD_MINUTES ? parse_minutes(text) : parse_seconds(text);
+        value = value == NO_TIME_LIMIT ? 0 : value;
+        what = "a time such as \"15:00\" or \"2-00:00:00\"";
+    }
+    if (value < allowed.low || value > allowed.high)
+        expected(reader, setting, what);
+    return value;
+}
+
+static void read_field(struct site_reader *reader, const config_setting_t *setting, const struct field *field,
+                       void *object)
+{
+    void *const place = (char *)object + field->offset;
+    switch (field->type) {
+    case FIELD_STRING:
+        *(const char **)place = read_string(reader, setting);
+        break;
+    case FIELD_BOOL:
+        if (config_setting_type(setting) != CONFIG_TYPE_BOOL)
+            expected(reader, setting, "true or false, without quotes");
+        *(bool *)place = config_setting_get_bool(setting) != 0;
+        break;
+    case FIELD_WORDS:
+        *(struct words *)place = read_words(reader, setting);
+        break;
+    case FIELD_RULES:
+        *(rule_set *)place = read_rules(reader, setting);
+        break;
+    case FIELD_LEVELS:
+        read_levels(reader, setting, place);
+        break;
+    case FIELD_SETTING:
+        *(const config_setting_t **)place = setting;
+        break;
+    default:
+        *(int64_t *)place = read_number(reader, setting, field);
+    }
+}
+
+static void read_member(struct site_reader *reader, const config_setting_t *setting,
+                        const struct field_target *targets, size_t target_count)
+{
+    const char *const key = config_setting_name(setting);
+    for (size_t i = 0; i < target_count; i++) {
+        for (const struct field *field = targets[i].fields; field->key[0] != '\0'; field++) {
+            if (same(field->key, key)) {
+                read_field(reader, setting, field, targets[i].object);
+                return;
+            }
+        }
+    }
+    struct words known = {0};
+    for (size_t i = 0; i < target_count; i++)
+        for (const struct field *field = targets[i].fields; field->key[0] != '\0'; field++)
+            words_add(reader->arena, &known, field->key);
+    reject_setting(reader, setting, "unknown key \"%.60s\"; did you mean \"%s\"?", key,
+                   nearest_word(known, key));
+}
+
+void read_group(struct site_reader *reader, const config_setting_t *group, const struct field_target *targets,
+                size_t target_count)
+{
+    if (!config_setting_is_group(group))
+        expected(reader, group, "a group in { }");
+    for (int i = 0; i < config_setting_length(group); i++)
+        read_member(reader, config_setting_get_elem(group, (unsigned)i), targets, target_count);
+    for (size_t i = 0; i < target_count; i++)
+        for (const struct field *field = targets[i].fields; field->key[0] != '\0'; field++)
+            if (field->required && config_setting_get_member(group, field->key) == NULL)
+                reject_setting(reader, group, "\"%s\" is missing", field->key);
+}
+
+size_t count_groups(struct site_reader *reader, const config_setting_t *list)
+{
+    if (list == NULL)
+        return 0;
+    if (!config_setting_is_list(list))
+        expected(reader, list, "a list of groups, as in ( { ... }, { ... } )");
+    return (size_t)config_setting_length(list);
+}

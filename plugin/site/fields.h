@@ -1,0 +1,50 @@
+/* Reads libconfig groups into structs through tables of keys. Every error unwinds to the arena's guard. */
+#pragma once
+#include "base/text.h"
+
+#include <libconfig.h>
+
+struct site_reader {
+    struct arena *arena;
+    const char *cause; /* set before unwinding; still NULL if memory ran out */
+    uint32_t line;
+};
+
+enum field_type {
+    FIELD_STRING,  /* const char * */
+    FIELD_BOOL,    /* bool */
+    FIELD_COUNT,   /* int64_t, 1 or more */
+    FIELD_LIMIT,   /* int64_t, where 0 lifts the limit */
+    FIELD_PERCENT, /* int64_t */
+    FIELD_SIZE,    /* int64_t megabytes */
+    FIELD_MINUTES, /* int64_t; 0 for "unlimited" */
+    FIELD_SECONDS, /* int64_t */
+    FIELD_WORDS,   /* struct words */
+    FIELD_RULES,   /* rule_set */
+    FIELD_LEVELS,  /* uint8_t by rule index */
+    FIELD_SETTING  /* const config_setting_t *, for the caller to read */
+};
+
+struct field {
+    char key[24];
+    enum field_type type;
+    uint32_t offset;
+    bool required;
+};
+
+/* A table, which ends with an empty key, and the struct that its offsets point into. */
+struct field_target {
+    const struct field *fields;
+    void *object;
+};
+
+void read_group(struct site_reader *reader, const config_setting_t *group, const struct field_target *targets,
+                size_t target_count);
+/* How many groups a list holds; 0 for NULL. */
+size_t count_groups(struct site_reader *reader, const config_setting_t *list);
+struct words read_words(struct site_reader *reader, const config_setting_t *setting);
+/* The index of a string setting among space-separated choices, in any letter case. */
+size_t read_choice(struct site_reader *reader, const config_setting_t *setting, const char *choices);
+
+_Noreturn void reject_setting(struct site_reader *reader, const config_setting_t *setting,
+                              const char *pattern, ...) PRINTF_LIKE(3);

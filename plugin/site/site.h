@@ -1,0 +1,92 @@
+/* A cluster as its site file describes it. Sizes are megabytes, times are minutes, and 0 is "not set". */
+#pragma once
+#include "rules/ids.h"
+#include "script/programs.h"
+
+enum mode { MODE_WARN, MODE_STRICT, MODE_AUDIT, MODE_OFF };
+
+struct gpu_set {
+    const char *type; /* NULL: not named */
+    int64_t count;
+};
+
+struct node_kind {
+    const char *name;
+    int64_t count, cores, threads_per_core;
+    int64_t memory, largest_memory; /* the nodes of one kind may differ a little */
+    int64_t gpus;
+    struct gpu_set *gpu_sets;
+    size_t gpu_set_count;
+    struct words features;
+};
+
+/* What a partition may override. */
+struct policy {
+    int64_t min_node_use, narrow_margin; /* percent */
+    int64_t strand_factor;
+    int64_t min_time, max_time, max_array_tasks;
+    int64_t default_memory_per_cpu, default_memory_per_node, max_memory_per_cpu;
+    int64_t memory_limit_per_node, memory_limit_per_core, memory_limit_per_gpu;
+    int64_t cores_per_gpu, memory_per_gpu;
+    bool time_required, ignores_memory, binds_tasks;
+    struct words read_only_paths;
+    uint8_t levels[MOST_RULES]; /* enum level, by rule index */
+};
+
+struct partition {
+    const char *name;
+    bool is_default, whole_node;
+    const struct node_kind **kinds;
+    size_t kind_count;
+    struct policy policy;
+};
+
+struct exemption {
+    struct words users, groups, accounts, qos, reservations;
+    rule_set rules;
+};
+
+struct usage_settings {
+    bool report;
+    int64_t min_runtime; /* seconds */
+    const char *history; /* NULL: none is kept */
+};
+
+struct site {
+    const char *cluster, *contact;
+    enum mode mode;
+    bool enforce_on_nodes, defer_when_merged;
+    bool describes_gpus;
+    struct node_kind *kinds;
+    size_t kind_count;
+    struct partition *partitions;
+    size_t partition_count;
+    struct policy policy;
+    rule_set waivable;
+    struct words plain_qos;
+    struct exemption *exemptions;
+    size_t exemption_count;
+    struct usage_settings usage;
+    struct program *programs;
+    size_t program_count;
+};
+
+/* The defaults, with no nodes and no partitions. */
+struct site *site_empty(struct arena *arena);
+
+/* Both return NULL and set *error to "FILE:LINE: cause" or "FILE: cause". */
+struct site *site_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
+                        const char **error);
+/* *distrust is set, and the site still returned, if just anyone could have written the file. */
+struct site *site_load(struct arena *arena, const char *path, const char **error, const char **distrust);
+
+/* slurm.conf as Slurm's clients find it, and hygiene.conf beside it. */
+const char *slurm_conf_path(void);
+const char *default_site_path(struct arena *arena);
+
+const struct partition *site_partition(const struct site *site, const char *name);
+
+static inline int64_t node_cpus(const struct node_kind *kind)
+{
+    return kind->cores * kind->threads_per_core;
+}

@@ -1,0 +1,118 @@
+/* libconfig exits the process on a bad @include, silently drops what follows an unclosed comment or
+ * quote, and differs by release on octal numbers, large numbers and trailing commas. */
+#include "site/syntax.h"
+
+enum { DEEPEST_NESTING = 8, MOST_DIGITS = 9 };
+
+struct scan {
+    const char *at;
+    char *out;
+    char *comma; /* the last character written, if it is a comma */
+    uint32_t line, last_line;
+    int depth;
+};
+
+static const char *skip_block_comment(struct scan *scan)
+{
+    const char *const end = strstr(scan->at + 2, "*/");
+    if (end == NULL)
+        return "this comment is never closed";
+    *scan->out++ = ' ';
+    for (; scan->at < end + 2; scan->at++) {
+        if (*scan->at == '\n') {
+            *scan->out++ = '\n';
+            scan->line++;
+        }
+    }
+    return NULL;
+}
+
+static const char *copy_string(struct scan *scan)
+{
+    do {
+        if (*scan->at == '\\' && scan->at[1] != '\0' && scan->at[1] != '\n')
+            *scan->out++ = *scan->at++;
+        *scan->out++ = *scan->at++;
+        if (*scan->at == '\0' || *scan->at == '\n')
+            return "this quote is not closed on its line";
+    } while (*scan->at != '"');
+    *scan->out++ = *scan->at++;
+    return NULL;
+}
+
+static const char *copy_number(struct scan *scan)
+{
+    while (scan->at[0] == '0' && is_digit(scan->at[1]))
+        scan->at++;
+    const size_t digits = strspn(scan->at, "0123456789");
+    if (digits > MOST_DIGITS)
+        return "this number is too large";
+    if (is_name_char(scan->at[digits]) || scan->at[digits] == ':')
+        return "sizes and times go in quotes, as in \"188G\" and \"24:00:00\"";
+    const size_t length = strspn(scan->at, "0123456789.");
+    scan->out = mempcpy(scan->out, scan->at, length);
+    scan->at += length;
+    return NULL;
+}
+
+static const char *copy_token(struct scan *scan)
+{
+    const char c = *scan->at;
+    char *const comma = scan->comma;
+    scan->comma = c == ',' ? scan->out : NULL;
+    scan->last_line = scan->line;
+    if (c == '"')
+        return copy_string(scan);
+    if (is_digit(c))
+        return copy_number(scan);
+    if (c == '@')
+        return "@include is not supported; keep the site in one file";
+    if ((unsigned char)c >= 0x80 || c == '\'')
+        return "only plain double quotes (\") and ASCII may stand outside strings and comments";
+    if ((c == '(' || c == '[' || c == '{') && ++scan->depth > DEEPEST_NESTING)
+        return "brackets are nested too deeply; is a closing one missing?";
+    if (c == ')' || c == ']' || c == '}') {
+        scan->depth--;
+        if (comma != NULL)
+            *comma = ' ';
+    }
+    do
+        *scan->out++ = *scan->at++;
+    while (is_name_char(c) && (is_name_char(*scan->at) || *scan->at == '-'));
+    return NULL;
+}
+
+struct site_text prepare_site_text(struct arena *arena, const char *bytes, size_t length)
+{
+    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff"))
+        return (struct site_text){.cause = "the file is UTF-16; save it as UTF-8", .line = 1};
+    char *const text = arena_alloc(arena, length + 2);
+    struct scan scan = {.at = bytes + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0), .out = text, .line = 1};
+    const char *cause = NULL;
+    while (cause == NULL && *scan.at != '\0') {
+        const char c = *scan.at;
+        if (c == '#' || (c == '/' && scan.at[1] == '/')) {
+            scan.at += strcspn(scan.at, "\r\n");
+        } else if (c == '/' && scan.at[1] == '*') {
+            cause = skip_block_comment(&scan);
+        } else if (c == '\n' || (c == '\r' && scan.at[1] != '\n')) {
+            *scan.out++ = '\n';
+            scan.at++;
+            scan.line++;
+        } else if (c == ' ' || c == '\t' || c == '\r') {
+            *scan.out++ = ' ';
+            scan.at += 1 + strspn(scan.at + 1, " \t");
+        } else {
+            cause = copy_token(&scan);
+        }
+    }
+    if (cause == NULL && scan.at < bytes + length)
+        cause = "the file holds a NUL byte; save it as UTF-8 text";
+    if (cause == NULL && scan.last_line == 0)
+        return (struct site_text){
+            .cause = "the file has no settings; \"nodes\" and \"partitions\" are needed", .line = 1};
+    if (cause != NULL)
+        return (struct site_text){.cause = cause, .line = scan.line};
+    *scan.out = '\n';
+    return (struct site_text){.text = text, .line = scan.last_line};
+}
