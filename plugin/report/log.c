@@ -1,0 +1,103 @@
+#include "report/log.h"
+
+#include "base/escape.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <syslog.h>
+#include <unistd.h>
+
+enum { LONGEST_VALUE = 128, LONGEST_LINE = 2048 };
+
+static const char phases[][12] = {"submission", "allocation", "step", "end"};
+
+/* syslog(3) blocks when the daemon is slow, and would change the host program's own log settings. */
+static void send_line(const struct log_source *source, int severity, const char *fields)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    char line[LONGEST_LINE];
+    (void)snprintf(address.sun_path, sizeof address.sun_path, "%s", or_else(source->socket, "/dev/log"));
+    (void)snprintf(line, sizeof line, "<%d>slurm-hygiene[%d]: %s", LOG_USER | severity, (int)getpid(),
+                   fields);
+    static const int types[] = {SOCK_DGRAM, SOCK_STREAM};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const int descriptor = socket(AF_UNIX, types[i] | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        if (descriptor < 0)
+            return;
+        const bool connected = connect(descriptor, (const struct sockaddr *)&address, sizeof address) == 0;
+        const bool other_type = !connected && errno == EPROTOTYPE;
+        if (connected)
+            (void)send(descriptor, line, strlen(line) + (types[i] == SOCK_STREAM), MSG_NOSIGNAL);
+        close(descriptor);
+        if (!other_type)
+            return;
+    }
+}
+
+static void put_field(struct text *text, const char *key, const char *value)
+{
+    text_printf(text, " %s=", key);
+    put_token(text, value != NULL && *value != '\0'
+                        ? arena_copy(text->arena, value, strnlen(value, LONGEST_VALUE))
+                        : "-");
+}
+
+static const char *partition_of(const struct site *site, const struct job *job)
+{
+    for (size_t i = 0; i < site->partition_count && !states(&job->request, OPT_PARTITION); i++)
+        if (site->partitions[i].is_default)
+            return site->partitions[i].name;
+    return value_of(&job->request, OPT_PARTITION);
+}
+
+void log_verdict(struct arena *arena, const struct log_source *source, const struct site *site,
+                 const struct job *job, const struct verdict *verdict)
+{
+    const bool audits = site->mode == MODE_AUDIT;
+    const int64_t minutes = number_of(&job->request, OPT_TIME);
+    for (size_t i = 0; i < verdict->shown.count + verdict->waived.count; i++) {
+        const bool waived = i >= verdict->shown.count;
+        const struct finding *const finding =
+            waived ? &verdict->waived.items[i - verdict->shown.count] : &verdict->shown.items[i];
+        const int64_t tasks =
+            source->phase == PHASE_SUBMISSION ? most(number_of(&job->request, OPT_ARRAY), 1) : 1;
+        const int64_t idle = (times(times(finding->idle_cores, minutes), tasks) + 30) / 60;
+        struct text line = {.arena = arena};
+        text_put(&line, waived ? "event=waiver" : "event=finding");
+        put_field(&line, "user", person_name(job->person));
+        put_field(&line, "account", value_of(&job->request, OPT_ACCOUNT));
+        put_field(&line, "partition", partition_of(site, job));
+        put_field(&line, "job", source->job_id > 0 ? format(arena, I64, source->job_id) : NULL);
+        put_field(&line, "phase", phases[source->phase]);
+        put_field(&line, "rule", rule_table[finding->rule]->id);
+        put_field(&line, "level", level_name(finding->level));
+        put_field(&line, "verdict",
+                  waived              ? "waived"
+                  : !verdict->rejects ? "accepted"
+                  : audits            ? "would-reject"
+                                      : "rejected");
+        put_field(&line, "idle_core_hours",
+                  minutes > 0 && minutes != NO_TIME_LIMIT ? format(arena, I64, idle) : NULL);
+        put_field(&line, "shown", waived || audits ? "no" : "yes");
+        send_line(source, verdict->rejects && !audits ? LOG_NOTICE : LOG_INFO, line.bytes);
+    }
+}
+
+void log_failure(const struct log_source *source, uid_t user, const char *cause)
+{
+    char job[24] = "-";
+    char line[LONGEST_LINE / 2];
+    if (source->job_id > 0)
+        (void)snprintf(job, sizeof job, I64, source->job_id);
+    size_t length =
+        (size_t)snprintf(line, sizeof line, "event=failure uid=%u job=%s phase=%s verdict=unchecked cause=\"",
+                         (unsigned)user, job, phases[source->phase]);
+    for (; *cause != '\0' && length + 2 < sizeof line; cause++)
+        line[length++] = (char)(*cause < ' ' || *cause > '~' || is_one_of(*cause, "=\\") ? '?'
+                                : *cause == '"'                                          ? '\''
+                                                                                         : *cause);
+    memcpy(line + length, "\"", 2);
+    send_line(source, LOG_WARNING, line);
+}

@@ -1,0 +1,126 @@
+/* Advice is tried on a copy of the job before it is given. */
+#include "job/directives.h"
+#include "rules/rule.h"
+
+enum { LARGEST_SCRIPT_TRIED = 128 << 10, MOST_PARTITIONS_TRIED = 16 };
+
+static rule_set rules_firing(struct subject *subject)
+{
+    rule_set firing = 0;
+    subject->is_trial = true;
+    for (size_t i = 0; i < rule_count; i++) {
+        struct finding finding = {.rule = i};
+        if (rule_applies(subject, i) && rule_table[i]->check(subject, &finding))
+            firing |= rule_bit(i);
+    }
+    return firing;
+}
+
+static bool works_in(const struct subject *subject, const struct finding *finding,
+                     const struct partition *partition, const char *options)
+{
+    struct job job = *subject->job;
+    struct refusal refusal = {0};
+    apply_arguments(subject->arena, words_split(subject->arena, options, " "), NULL, &job.request, &refusal);
+    if (job.script != NULL && job.script->length > LARGEST_SCRIPT_TRIED)
+        job.script = NULL;
+    struct subject changed = subject_of(subject->arena, subject->site, subject->catalog, partition, &job);
+    if (refusal.cause != NULL || why_nothing_fits(&changed.fit) != FITS ||
+        (partition != NULL && changed.fit.placement_count == 0))
+        return false;
+    /* srun_reminder covers what a new -c does to srun. */
+    const rule_set tolerated =
+        *srun_reminder(subject) != '\0' ? rule_bit(rule_index("cpus-per-task-mismatch")) : 0;
+    const rule_set after = rules_firing(&changed) & ~tolerated;
+    if (after == 0 || (after & rule_bit(finding->rule)) != 0)
+        return after == 0;
+    struct subject before = *subject;
+    return (after & ~rules_firing(&before)) == 0;
+}
+
+bool advice_works(const struct subject *subject, const struct finding *finding, const char *options)
+{
+    return options != NULL && !subject->is_trial && works_in(subject, finding, subject->partition, options);
+}
+
+const char *best_advice(const struct subject *subject, const struct finding *finding,
+                        const char *const *choices, size_t count)
+{
+    const char *first = NULL;
+    size_t offered = 0;
+    for (size_t i = 0; i < count; i++) {
+        first = or_else(first, choices[i]);
+        offered += choices[i] != NULL;
+    }
+    for (size_t i = 0; i < count && offered > 1; i++)
+        if (advice_works(subject, finding, choices[i]))
+            return choices[i];
+    return or_else(first, "");
+}
+
+const char *better_partition(const struct subject *subject, const struct finding *finding)
+{
+    size_t tried = 0;
+    for (size_t i = 0;
+         i < subject->site->partition_count && !subject->is_trial && tried < MOST_PARTITIONS_TRIED; i++) {
+        const struct partition *const other = &subject->site->partitions[i];
+        const int64_t limit = other->policy.max_time;
+        /* A partition that is excused from the waste rules is for tests or data movement, not for this job.
+         */
+        const bool special =
+            other->whole_node && other->policy.levels[rule_index("node-underuse")] == LEVEL_OFF;
+        if (other == subject->partition || special ||
+            (limit > 0 && number_of(subject->request, OPT_TIME) > limit) ||
+            fit_request(subject->arena, subject->site, other, subject->request).smallest == NULL)
+            continue;
+        tried++;
+        if (works_in(subject, finding, other, ""))
+            return other->name;
+    }
+    return NULL;
+}
+
+const char *scaled_memory(const struct subject *subject, int64_t now, int64_t wanted)
+{
+    const enum option_id id = memory_option(subject->request);
+    const int64_t parts = most(now / most(number_of(subject->request, id), 1), 1);
+    const int64_t each = most(wanted / parts, 1);
+    const int64_t tidy = id != OPT_MEM && each > 1000 && each % GIGABYTE != 0 ? each - each % 100 : each;
+    return format(subject->arena, "--%s=%s", option_name(id),
+                  size_option(subject->arena, tidy_size_down(tidy)));
+}
+
+const char *task_options(const struct subject *subject, int64_t nodes, int64_t per_node)
+{
+    const struct request *const request = subject->request;
+    struct text options = {.arena = subject->arena};
+    if (nodes != subject->fit.demand.nodes.high &&
+        (states(request, OPT_NODES) || nodes > 1 || per_node > 1) &&
+        (states(request, OPT_NODES) || !subject->fit.whole_node || !states(request, OPT_NTASKS)))
+        text_printf(&options, "--nodes=" I64, nodes);
+    if (states(request, OPT_NTASKS) && number_of(request, OPT_NTASKS) != times(nodes, per_node))
+        text_item(&options, " ", format(subject->arena, "--ntasks=" I64, times(nodes, per_node)));
+    if (states(request, OPT_NTASKS_PER_NODE) ? number_of(request, OPT_NTASKS_PER_NODE) != per_node
+                                             : !states(request, OPT_NTASKS) && per_node > 1)
+        text_item(&options, " ", format(subject->arena, "--ntasks-per-node=" I64, per_node));
+    return text_string(&options);
+}
+
+const char *same_memory(const struct subject *subject, int64_t new_cpus)
+{
+    const int64_t total = times(number_of(subject->request, OPT_MEM_PER_CPU), subject->fit.demand.cpus);
+    if (total == 0 || subject->fit.whole_node || new_cpus == subject->fit.demand.cpus)
+        return "";
+    return format(subject->arena, " --mem-per-cpu=%s",
+                  size_option(subject->arena, divide_up(total, new_cpus)));
+}
+
+const char *srun_reminder(const struct subject *subject)
+{
+    if (!srun_forgets_cpus_per_task(subject->job->release) || subject->job->client == CLIENT_SRUN)
+        return "";
+    for (size_t i = 0; i < subject->work.launch_count; i++)
+        if (subject->work.launches[i]->role == ROLE_SRUN && subject->work.launches[i]->cpus_per_task == 0)
+            return " (and \"srun -c $SLURM_CPUS_PER_TASK\", as srun does not inherit it here)";
+    return "";
+}

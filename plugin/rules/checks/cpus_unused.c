@@ -1,0 +1,71 @@
+#include "rules/rule.h"
+
+static const char *fewer_cpus(const struct subject *subject, const struct run *run, int64_t cpus)
+{
+    const struct demand *const demand = &subject->fit.demand;
+    if (demand->tasks == 1)
+        return format(subject->arena, "--cpus-per-task=" I64 "%s", cpus, same_memory(subject, cpus));
+    const int64_t ranks = run->launch != NULL ? run->launch->ranks.high : 1;
+    const int64_t nodes = least(demand->nodes.low, ranks);
+    const int64_t each = divide_up(cpus, ranks);
+    const char *const tasks = task_options(subject, nodes, divide_up(ranks, nodes));
+    return format(subject->arena, "%s%s--cpus-per-task=" I64 "%s", tasks, *tasks != '\0' ? " " : "", each,
+                  same_memory(subject, each * ranks));
+}
+
+static const char *more_work(const struct subject *subject, const struct run *run)
+{
+    const int64_t factor = subject->fit.demand.cpus / subject->work.peak.cores;
+    if (run->fan.value > 0)
+        return format(subject->arena, "%s" I64, run->fan.spelling, run->fan.value * factor);
+    if (run->launch != NULL && run->launch->tasks.value > 0 &&
+        run->launch->tasks.value < subject->fit.demand.tasks)
+        return format(subject->arena, "%s" I64, run->launch->tasks.spelling, subject->fit.demand.tasks);
+    if (run->setting.spelling == NULL || subject->work.peak.commands > 1 ||
+        (run->launch == NULL && subject->fit.demand.nodes.high > 1))
+        return NULL;
+    return format(subject->arena, "%s" I64, run->setting.spelling,
+                  subject->fit.demand.cpus / (subject->work.peak.cores / most(run->threads.high, 1)));
+}
+
+static bool check(const struct subject *subject, struct finding *finding)
+{
+    const struct fit *const fit = &subject->fit;
+    const struct workload *const work = &subject->work;
+    const struct run *const run = work->peak.run;
+    if (fit->whole_node || fit->demand.vague || uses_gpus(subject->request) || !work->computes ||
+        run == NULL || why_nothing_fits(fit) != FITS ||
+        (work->hides_source && subject->job->read_at_submission))
+        return false;
+    const int64_t busy = work->peak.cores;
+    const int64_t cores = asked_cores(subject);
+    const int64_t needed = most(busy, times(memory_in_cores(subject), fit->demand.nodes.low));
+    if (times(needed, 2) > cores || cores - busy < 2)
+        return false;
+    const char *const more = more_work(subject, run);
+    const char *const fewer = fewer_cpus(subject, run, needed);
+    point_at_run(finding, run);
+    finding->unvouched = work->hides_source;
+    finding->message = format(subject->arena, "this job asks for " I64 " CPUs and keeps at most " I64 " busy",
+                              fit->demand.cpus, busy);
+    finding->help = more != NULL ? format(subject->arena, "use \"%s\", or \"%s\"", more, fewer)
+                                 : format(subject->arena, "use \"%s\"", fewer);
+    set_idle_cost(subject, finding, cores - busy);
+    return true;
+}
+
+const struct rule rule_cpus_unused = {
+    .id = "cpus-unused",
+    .level = LEVEL_WARNING,
+    .traits = ABOUT_SCRIPT,
+    .yields_to = "cpus-per-task-unset cpus-per-task-mismatch nodes-unused tasks-not-launched",
+    .check = check,
+    .summary = "The script uses at most half of the CPUs that the job asks for.",
+    .why = "Asking for CPUs does not make a program use them; it has to be told. The rule fires only "
+           "when every command that computes has a known thread count, and is silent when the CPUs come "
+           "with the job's GPUs or memory.",
+    .wrong = "#SBATCH --cpus-per-task=16\n"
+             "bowtie2 --threads 2 -x index -U reads.fq\n",
+    .right = "#SBATCH --cpus-per-task=16\n"
+             "bowtie2 --threads $SLURM_CPUS_PER_TASK -x index -U reads.fq\n",
+};

@@ -1,0 +1,93 @@
+#include "rules/rule.h"
+
+static int64_t room_on(const struct subject *subject, const struct node_kind *kind)
+{
+    const int64_t ceiling = subject->policy->max_memory_per_cpu;
+    return ceiling > 0 ? least(kind->memory, times(ceiling, node_cpus(kind))) : kind->memory;
+}
+
+static const char *advise(const struct subject *subject, const struct finding *finding,
+                          const struct placement *roomiest)
+{
+    const struct policy *const policy = subject->policy;
+    const int64_t asked = states(subject->request, OPT_MEM_PER_CPU) && !subject->fit.whole_node
+                              ? times(number_of(subject->request, OPT_MEM_PER_CPU), roomiest->asked_cpus)
+                              : roomiest->memory;
+    const int64_t room = room_on(subject, roomiest->kind);
+    const char *const largest = scaled_memory(subject, asked, room);
+    const int64_t share = roomiest->kind->memory / roomiest->usable_cpus * roomiest->asked_cpus;
+    const char *const choices[] = {
+        largest,
+        policy->memory_limit_per_node > 0
+            ? scaled_memory(subject, asked, least(room, policy->memory_limit_per_node))
+            : NULL,
+        format(subject->arena, "%s --exclusive",
+               states(subject->request, OPT_MEM_PER_CPU)
+                   ? scaled_memory(subject,
+                                   times(number_of(subject->request, OPT_MEM_PER_CPU), roomiest->usable_cpus),
+                                   room)
+                   : largest),
+        scaled_memory(subject, asked,
+                      policy->max_memory_per_cpu > 0
+                          ? least(share, times(policy->max_memory_per_cpu, roomiest->asked_cpus))
+                          : share),
+    };
+    return best_advice(subject, finding, choices, COUNT_OF(choices));
+}
+
+static bool check(const struct subject *subject, struct finding *finding)
+{
+    const struct fit *const fit = &subject->fit;
+    if (why_nothing_fits(fit) != TOO_LITTLE_MEMORY)
+        return false;
+    const struct placement *roomiest = NULL;
+    for (size_t i = 0; i < fit->placement_count; i++)
+        if (fit->placements[i].misfit == TOO_LITTLE_MEMORY &&
+            (roomiest == NULL || fit->placements[i].kind->memory > roomiest->kind->memory))
+            roomiest = &fit->placements[i];
+    if (roomiest == NULL)
+        return false;
+    const int64_t room = room_on(subject, roomiest->kind);
+    const int64_t gigabytes = roomiest->memory / GIGABYTE;
+    const bool decimal = states(subject->request, OPT_MEM) && roomiest->memory % GIGABYTE == 0 &&
+                         gigabytes * 1000 * 1000 / 1048576 * 1000 <= roomiest->kind->memory + GIGABYTE;
+    const char *const other = better_partition(subject, finding);
+    point_at(subject, finding, memory_option(subject->request));
+    if (roomiest->memory > room)
+        finding->message = format(
+            subject->arena, "%s is more than any node for this job in %s has: the most is %s%s",
+            memory_in_words(subject, roomiest->memory), partition_name(subject),
+            size_in_words(subject->arena, room),
+            decimal ? format(subject->arena, " (Slurm's G is a GiB, so " I64 " GB is less than " I64 "G)",
+                             gigabytes, gigabytes)
+                    : "");
+    else
+        finding->message = format(subject->arena,
+                                  "%s is above the %s a CPU that %s allows, and no node has the " I64
+                                  " CPUs that would make up for it",
+                                  written(subject, memory_option(subject->request)),
+                                  size_option(subject->arena, subject->policy->max_memory_per_cpu),
+                                  partition_name(subject), roomiest->cpus);
+    finding->cost = "Slurm will refuse the job, or it will never start";
+    finding->help = format(
+        subject->arena, "use \"%s\"%s", advise(subject, finding, roomiest),
+        other != NULL ? format(subject->arena, ", or \"--partition=%s\", which has such nodes", other) : "");
+    return true;
+}
+
+const struct rule rule_memory_exceeds_node = {
+    .id = "memory-exceeds-node",
+    .level = LEVEL_WARNING,
+    .traits = RESTS_ON_SITE | AT_SUBMISSION,
+    .check = check,
+    .summary = "No node that the job may use has that much memory.",
+    .why = "Slurm refuses such a job, often without a word about memory. Its G is 1024 M, so a node sold "
+           "as 202 GB offers 188G. With --mem-per-cpu, a job that gets a whole node is counted for every "
+           "CPU on it, hardware threads included.",
+    .wrong = "#SBATCH --ntasks-per-node=40\n"
+             "#SBATCH --mem=202G\n"
+             "mpirun ./ocean\n",
+    .right = "#SBATCH --ntasks-per-node=40\n"
+             "#SBATCH --mem=0\n"
+             "mpirun ./ocean\n",
+};

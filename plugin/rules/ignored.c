@@ -1,0 +1,73 @@
+/* Finds the lines that were meant as directives and that sbatch skips. */
+#include "job/arguments.h"
+#include "job/directives.h"
+#include "rules/rule.h"
+
+#include <strings.h>
+
+enum { MOST_IGNORED = 64 };
+
+/* "#SBTACH", "#BATCH" and "#sbatch" are slips; "#xSBATCH" and "#SBATCHx" are deliberate. */
+static bool is_misspelling(const char *word)
+{
+    return strcasecmp(word, "SBATCH") == 0 ? !same(word, "SBATCH")
+                                           : strlen(word) >= 5 && strcasestr(word, "SBATCH") == NULL &&
+                                                 edit_distance(word, "SBATCH") == 1;
+}
+
+/* Whether the words are options only, and would change something. A usage comment names a script too. */
+static bool would_matter(struct arena *arena, struct words words, const struct job *job, bool overridable)
+{
+    struct arguments arguments = {.dialect = FOR_SBATCH, .words = words};
+    bool matters = false;
+    for (enum argument_kind kind; (kind = arguments_next(&arguments)) != ARGUMENT_END;) {
+        const enum option_id id = kind == ARGUMENT_OPTION ? option_named(arguments.name) : OPTION_COUNT;
+        const enum option_id rival =
+            id >= OPT_MEM && id <= OPT_MEM_PER_GPU ? memory_option(&job->request) : id;
+        if (kind != ARGUMENT_OPTION)
+            return false;
+        if (rival == OPTION_COUNT || !states(&job->request, rival)) {
+            matters = true;
+            continue;
+        }
+        struct request alone = {0};
+        const struct stated *const stated = &job->request.option[rival];
+        const bool repeats = rival == id && request_set(arena, &alone, id, arguments.value, 0) &&
+                             (same(value_of(&alone, id), stated->typed) ||
+                              (stated->number > 0 && number_of(&alone, id) == stated->number));
+        matters |= !repeats && !overridable && stated->line > 0; /* the command line would win anyway */
+    }
+    return matters && arguments.next == words.count;
+}
+
+struct ignored_directives find_ignored_directives(struct arena *arena, const struct job *job)
+{
+    struct ignored_directives found = {0};
+    if (job->script == NULL || job->client != CLIENT_SBATCH || states(&job->request, OPT_WRAP) ||
+        job->script->syntax.status != PARSED)
+        return found;
+    const struct syntax *const syntax = &job->script->syntax;
+    found.first_command = syntax->commands != NULL ? syntax->first_command_line : UINT32_MAX;
+    for (size_t i = 0; i < syntax->comment_count && found.count < MOST_IGNORED; i++) {
+        const struct comment *const comment = &syntax->comments[i];
+        const bool in_header = comment->line < found.first_command;
+        const bool spelt_right = starts_with(comment->start, "#SBATCH");
+        if (in_header ? spelt_right && !comment->indented : comment->line > syntax->last_command_line)
+            continue;
+        const size_t length = spelt_right ? strlen("SBATCH") : strcspn(comment->start + 1, " \t\n");
+        const char *const word = arena_copy(arena, comment->start + 1, length < 16 ? length : 0);
+        const char *const options = comment->start + 1 + length;
+        struct words words = {0};
+        if ((!spelt_right && !is_misspelling(word)) || !split_directive(arena, options, &words) ||
+            !would_matter(arena, words, job, !spelt_right))
+            continue;
+        if (found.count == 0)
+            found.intended = job->request;
+        struct refusal refusal = {0};
+        apply_arguments(arena, words, NULL, &found.intended, &refusal);
+        found.items = arena_extend(arena, found.items, found.count, sizeof *found.items);
+        found.items[found.count++] = (struct ignored_directive){
+            comment->line, spelt_right ? NULL : word, comment->indented, words_join(arena, words, " ")};
+    }
+    return found;
+}

@@ -1,0 +1,117 @@
+/* What a rule is, what it is given, and helpers for wording what it finds. */
+#pragma once
+#include "job/job.h"
+#include "job/units.h"
+
+#include <inttypes.h>
+
+#define I64 "%" PRId64
+
+/* A job as it would run in one partition. */
+struct subject {
+    struct arena *arena;
+    const struct site *site;
+    const struct partition *partition; /* NULL: the site file does not know it */
+    const struct policy *policy;
+    const struct job *job;
+    const struct request *request;
+    const struct catalog *catalog;
+    struct fit fit;
+    struct workload work;
+    bool is_trial; /* advice is being tried out, so only whether a rule fires matters */
+};
+
+struct finding {
+    size_t rule;
+    enum level level;
+    struct place place;
+    const char *message, *cost, *help; /* cost may be NULL */
+    int64_t idle_cores;
+    bool unvouched; /* it rests on something that may not hold, so it never rejects */
+    bool promoted;  /* a warning that strict mode made an error */
+    size_t component;
+};
+
+enum rule_trait {
+    RESTS_ON_SITE = 1 << 0,   /* cannot reject a job for another cluster or an unlisted partition */
+    LIFTABLE = 1 << 1,        /* a QOS or a reservation may lift the limit */
+    AT_SUBMISSION = 1 << 2,   /* says nothing once the job has its nodes */
+    ABOUT_SCRIPT = 1 << 3,    /* needs the script's body */
+    ONCE_PER_SCRIPT = 1 << 4, /* not for each component of a heterogeneous job */
+};
+
+struct rule {
+    const char *id;
+    enum level level;
+    uint32_t traits;
+    const char *yields_to; /* rules that name the same mistake more exactly */
+    /* Returns true and fills in the finding, or false when the job is fine or when unsure.
+     * Does no I/O and changes nothing but the arena. */
+    bool (*check)(const struct subject *subject, struct finding *finding);
+    const char *summary, *why, *wrong, *right; /* its page in the manual */
+};
+
+extern const struct rule *const rule_table[];
+extern const size_t rule_count;
+
+/* subject.c */
+struct subject subject_of(struct arena *arena, const struct site *site, const struct catalog *catalog,
+                          const struct partition *partition, const struct job *job);
+bool rule_applies(const struct subject *subject, size_t index);
+
+/* wording.c */
+void point_at(const struct subject *subject, struct finding *finding, enum option_id id);
+void point_at_run(struct finding *finding, const struct run *run);
+void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores);
+const char *written(const struct subject *subject, enum option_id id);
+/* "niagara", or "this cluster". */
+const char *cluster_name(const struct subject *subject);
+/* "partition debug", or the cluster's name where users choose none. */
+const char *partition_name(const struct subject *subject);
+/* The memory option as written, with what it adds up to on a node where that differs. */
+const char *memory_in_words(const struct subject *subject, int64_t node_megabytes);
+/* "--time=8:00:00" if the time was typed as 8:00 and hours would be allowed; else NULL. */
+const char *time_as_hours(const struct subject *subject);
+/* The stated option that says most about the job's size. */
+enum option_id size_option_of(const struct request *request);
+
+/* advice.c. Advice is a string of sbatch options. */
+/* Whether it clears this finding and raises no new one. */
+bool advice_works(const struct subject *subject, const struct finding *finding, const char *options);
+/* The first that works, or else the first. NULL entries are skipped. */
+const char *best_advice(const struct subject *subject, const struct finding *finding,
+                        const char *const *choices, size_t count);
+/* Another partition in which the job would be free of this finding, or NULL. */
+const char *better_partition(const struct subject *subject, const struct finding *finding);
+/* The job's own memory option, scaled so that `now` megabytes become at most `wanted`. */
+const char *scaled_memory(const struct subject *subject, int64_t now, int64_t wanted);
+/* This many tasks on each of this many nodes, in the options that the job already uses. */
+const char *task_options(const struct subject *subject, int64_t nodes, int64_t per_node);
+/* Keeps the job's memory the same when its CPUs change: "" or " --mem-per-cpu=...". */
+const char *same_memory(const struct subject *subject, int64_t new_cpus);
+/* What else to type so that a new -c reaches srun on this release; often "". */
+const char *srun_reminder(const struct subject *subject);
+
+/* shares.c: what several rules mean by the same words. */
+/* How many cores' share of a node's memory the job names; 0 if it names none. */
+int64_t memory_in_cores(const struct subject *subject);
+/* The fewest cores that the job's CPUs can be. */
+int64_t asked_cores(const struct subject *subject);
+bool fills_nodes(const struct subject *subject, int64_t busy, int64_t cores);
+
+/* ignored.c: lines meant as directives that sbatch skips. */
+struct ignored_directive {
+    uint32_t line;
+    const char *spelling; /* NULL if it is spelt right */
+    bool indented;
+    const char *options;
+};
+
+struct ignored_directives {
+    struct ignored_directive *items;
+    size_t count;
+    uint32_t first_command;
+    struct request intended; /* the request if they were obeyed */
+};
+
+struct ignored_directives find_ignored_directives(struct arena *arena, const struct job *job);

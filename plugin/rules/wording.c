@@ -1,0 +1,83 @@
+/* Phrases that several rules share. */
+#include "rules/rule.h"
+
+void point_at(const struct subject *subject, struct finding *finding, enum option_id id)
+{
+    finding->place = (struct place){.line = id < OPTION_COUNT ? subject->request->option[id].line : 0};
+}
+
+void point_at_run(struct finding *finding, const struct run *run)
+{
+    finding->place = run->setting.place.line > 0 ? run->setting.place : (struct place){.line = run->line};
+}
+
+void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores)
+{
+    const int64_t minutes = number_of(subject->request, OPT_TIME);
+    const int64_t tasks = number_of(subject->request, OPT_ARRAY);
+    const char *const each =
+        tasks > 1 ? format(subject->arena, ", in each of " I64 " array tasks", tasks) : "";
+    const int64_t hours = (times(idle_cores, minutes) + 30) / 60;
+    finding->idle_cores = idle_cores;
+    if (minutes == NO_TIME_LIMIT || hours == 0)
+        finding->cost = format(subject->arena, I64 " idle core%s for as long as it runs%s", idle_cores,
+                               plural(idle_cores), each);
+    else
+        finding->cost = format(subject->arena, I64 " idle core-hour%s if it runs its full %s%s", hours,
+                               plural(hours), minutes_in_words(subject->arena, minutes), each);
+}
+
+const char *written(const struct subject *subject, enum option_id id)
+{
+    return option_as_written(subject->arena, subject->request, id);
+}
+
+const char *cluster_name(const struct subject *subject)
+{
+    return or_else(subject->site->cluster, "this cluster");
+}
+
+const char *partition_name(const struct subject *subject)
+{
+    if (subject->partition == NULL || subject->site->partition_count == 1)
+        return cluster_name(subject);
+    return format(subject->arena, "partition %s", subject->partition->name);
+}
+
+const char *memory_in_words(const struct subject *subject, int64_t node_megabytes)
+{
+    const enum option_id id = memory_option(subject->request);
+    if (id == OPT_MEM)
+        return written(subject, id);
+    return format(subject->arena, "%s (%s a node%s)", written(subject, id),
+                  size_in_words(subject->arena, node_megabytes),
+                  id == OPT_MEM_PER_CPU && subject->fit.whole_node ? ", as every CPU of a whole node counts"
+                                                                   : "");
+}
+
+enum option_id size_option_of(const struct request *request)
+{
+    static const enum option_id order[] = {OPT_NTASKS_PER_NODE, OPT_NTASKS, OPT_CPUS_PER_TASK,
+                                           OPT_CPUS_PER_GPU, OPT_MINCPUS};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (number_of(request, order[i]) > 1)
+            return order[i];
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (states(request, order[i]))
+            return order[i];
+    return OPT_NODES;
+}
+
+const char *time_as_hours(const struct subject *subject)
+{
+    const char *const typed = subject->request->option[OPT_TIME].typed;
+    const char *at = or_else(typed, "");
+    int64_t first = 0;
+    if (!read_digits(&at, &first) || *at != ':' || whole_number(at + 1) < 0 || first < 1 || first > 24 ||
+        (first % 5 == 0 && same(at, ":00")))
+        return NULL;
+    const int64_t limit = subject->policy->max_time;
+    return limit > 0 && first * 60 + whole_number(at + 1) > limit
+               ? NULL
+               : format(subject->arena, "--time=%s:00", typed);
+}
