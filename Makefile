@@ -1,0 +1,89 @@
+# Needs GNU make. "make help" lists the targets.
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+DATADIR ?= $(PREFIX)/share
+PLUGINDIR ?= $(LIBDIR)/slurm-hygiene
+# For a Slurm outside /usr: where it is installed, and where its slurm.conf lies.
+SLURM_PREFIX ?=
+SLURM_CONF_DIR ?= $(if $(SLURM_PREFIX),$(SLURM_PREFIX)/etc,/etc/slurm)
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+
+CFLAGS ?= -O2 -g
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef $(if $(WERROR),-Werror)
+DEFINES = -D_GNU_SOURCE -DSLURM_CONF_DIR='"$(SLURM_CONF_DIR)"' -DPLUGIN_PATH='"$(PLUGINDIR)/hygiene.so"'
+LANGUAGE = -std=c11 $(DEFINES) -Iplugin -Icli $(if $(SLURM_PREFIX),-isystem $(SLURM_PREFIX)/include) $(CPPFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-semantic-interposition -fstack-protector-strong $(CFLAGS)
+LDLIBS = -lconfig
+
+CORE_SOURCES := $(filter-out plugin/spank/%,$(wildcard plugin/*/*.c plugin/*/*/*.c))
+CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+SPANK := $(patsubst %.c,$(BUILD)/%.o,$(wildcard plugin/spank/*.c))
+CLI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
+
+.PHONY: all help clean docs install uninstall deb rpm demo demo-shell FORCE
+all: $(BUILD)/hygiene.so $(BUILD)/slurm-hygiene ## the plugin and the command
+
+# nodelete: srun may call back into the plugin as it exits.
+$(BUILD)/hygiene.so: $(CORE) $(SPANK) plugin/spank/exports.map
+	$(COMPILE) -shared -Wl,--version-script=plugin/spank/exports.map,-z,nodelete,-z,relro $(LDFLAGS) \
+		-o $@ $(CORE) $(SPANK) $(LDLIBS) -ldl
+
+$(BUILD)/slurm-hygiene: $(CORE) $(CLI)
+	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -MD -MP -c -o $@ $<
+
+# Rebuilds everything when the compiler's settings change; -MD does the same for Slurm's headers.
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(filter-out -Werror,$(subst ',,$(COMPILE)))' | cmp -s - $@ || echo '$(filter-out -Werror,$(subst ',,$(COMPILE)))' > $@
+
+-include $(wildcard $(BUILD)/plugin/*/*.d $(BUILD)/plugin/*/*/*.d $(BUILD)/cli/*.d $(BUILD)/tests/*/*.d)
+
+demo: ## show the plugin at work on a throwaway cluster
+	@scripts/install-packages build cluster
+	@$(MAKE) -s -j$$(nproc) all
+	@$(PYTHON) -B tests/cluster/demo.py $(DEMO_OPTIONS)
+
+demo-shell: DEMO_OPTIONS = --shell
+demo-shell: demo ## the same, then a shell in that cluster
+
+docs: $(BUILD)/slurm-hygiene ## rewrite docs/rules.md from the rule table
+	$< explain --format=markdown > docs/rules.md
+
+install: all ## takes DESTDIR, PREFIX and SLURM_PREFIX; switches nothing on
+	install -D -m 755 $(BUILD)/slurm-hygiene $(DESTDIR)$(BINDIR)/slurm-hygiene
+	install -D -m 644 $(BUILD)/hygiene.so $(DESTDIR)$(PLUGINDIR)/hygiene.so
+	install -D -m 644 docs/man/slurm-hygiene.1 $(DESTDIR)$(DATADIR)/man/man1/slurm-hygiene.1
+	install -D -m 644 docs/man/hygiene.conf.5 $(DESTDIR)$(DATADIR)/man/man5/hygiene.conf.5
+	install -D -m 644 docs/man/spank_hygiene.8 $(DESTDIR)$(DATADIR)/man/man8/spank_hygiene.8
+	install -D -m 644 packaging/slurm-hygiene.bash $(DESTDIR)$(DATADIR)/bash-completion/completions/slurm-hygiene
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/doc/slurm-hygiene docs/*.md
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/slurm-hygiene config/hygiene.conf
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/slurm-hygiene/sites config/sites/*.conf
+	sed 's|/usr/local/lib/slurm-hygiene|$(PLUGINDIR)|; s|/etc/slurm|$(SLURM_CONF_DIR)|' config/plugstack.conf > $(BUILD)/plugstack.conf
+	install -m 644 $(BUILD)/plugstack.conf $(DESTDIR)$(DATADIR)/slurm-hygiene/plugstack.conf
+
+uninstall: ## leaves the site file and plugstack.conf alone
+	rm -f $(DESTDIR)$(BINDIR)/slurm-hygiene $(DESTDIR)$(PLUGINDIR)/hygiene.so \
+		$(addprefix $(DESTDIR)$(DATADIR)/,man/man1/slurm-hygiene.1 man/man5/hygiene.conf.5 \
+		man/man8/spank_hygiene.8 bash-completion/completions/slurm-hygiene)
+	rm -rf $(DESTDIR)$(DATADIR)/doc/slurm-hygiene $(DESTDIR)$(DATADIR)/slurm-hygiene
+	[ ! -d $(DESTDIR)$(PLUGINDIR) ] || rmdir --ignore-fail-on-non-empty $(DESTDIR)$(PLUGINDIR)
+
+deb rpm: ## a package for the installed Slurm release, in build/
+	@scripts/install-packages build $@
+	packaging/build-$@ $(abspath $(BUILD))
+
+clean:
+	rm -rf $(BUILD)
+
+help:
+	@sed -n 's/^\([a-z -]*\):.*## /\1\t/p' Makefile tests/tests.mk | expand -t 16
+
+-include tests/tests.mk

@@ -1,0 +1,198 @@
+/* slurm-hygiene doctor: each way in which an install can fail in silence. */
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/version.h"
+#include "cli.h"
+#include "drift.h"
+#include "job/units.h"
+#include "plugstack.h"
+#include "process.h"
+#include "site/trust.h"
+#include "survey.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { LARGEST_PLUGIN = 64 << 20 };
+
+#define FMT(...) format(doctor->arena, __VA_ARGS__)
+
+struct doctor {
+    struct arena *arena;
+    enum exit_status status;
+};
+
+static void tell(const struct doctor *doctor, const char *verdict, const char *message)
+{
+    printf("%-8s%s\n", verdict, for_terminal(doctor->arena, message));
+}
+
+static bool fail(struct doctor *doctor, const char *message, const char *fix)
+{
+    doctor->status = STATUS_FOUND;
+    tell(doctor, "FAILED", message);
+    if (fix != NULL)
+        tell(doctor, "", FMT("fix: %s", fix));
+    return false;
+}
+
+/* Whoever can write a folder on the way can swap the file. */
+static bool check_access(struct doctor *doctor, const char *path)
+{
+    char real[PATH_MAX];
+    if (realpath(path, real) == NULL)
+        return true; /* reported by whoever needed the file */
+    for (bool is_file = true;; is_file = false) {
+        struct stat status;
+        const char *const name = *real != '\0' ? real : "/";
+        if (stat(name, &status) != 0)
+            return true;
+        const bool shielded = !is_file && (status.st_mode & S_ISVTX) != 0;
+        if (!is_administrator(status.st_uid))
+            return fail(doctor,
+                        FMT("%s belongs to user %u, who is not root, slurm or the owner of slurm.conf", name,
+                            (unsigned)status.st_uid),
+                        FMT("chown root %s", name));
+        if (!shielded &&
+            ((status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0)))
+            return fail(doctor, FMT("%s can be written by users other than its owner", name),
+                        FMT("chmod go-w %s", name));
+        if (is_file && (status.st_mode & S_IROTH) == 0)
+            return fail(doctor, FMT("%s cannot be read by ordinary users, so their jobs go unchecked", name),
+                        FMT("chmod a+r %s", name));
+        if (*real == '\0')
+            return true;
+        *strrchr(real, '/') = '\0';
+    }
+}
+
+static const struct site *check_site_file(struct doctor *doctor, const char *path)
+{
+    const char *error = NULL;
+    const char *distrust = NULL;
+    const struct site *const site = site_load(doctor->arena, path, &error, &distrust);
+    if (site == NULL)
+        (void)fail(doctor, error,
+                   access(path, F_OK) != 0 ? FMT("slurm-hygiene init > %s", path)
+                                           : "correct it; until then, no job is checked");
+    else
+        tell(doctor, "ok", FMT("%s is valid", path));
+    if (site != NULL && check_access(doctor, path))
+        tell(doctor, "ok", "only trusted users can write it");
+    return site;
+}
+
+/* Returns whether the controller answers. */
+static bool check_drift(struct doctor *doctor, const struct site *site)
+{
+    struct survey survey = {0};
+    const char *const failure = survey_cluster(doctor->arena, &survey);
+    if (failure != NULL || site == NULL) {
+        tell(doctor, "skipped",
+             FMT("comparing the site file with the cluster: %s", or_else(failure, "the file is not valid")));
+        return failure == NULL;
+    }
+    const struct words drift = find_drift(doctor->arena, site, survey.site);
+    for (size_t i = 0; i < drift.count; i++)
+        (void)fail(doctor, drift.items[i],
+                   i + 1 == drift.count
+                       ? "run \"slurm-hygiene init\" and copy its nodes and partitions into the site file"
+                       : NULL);
+    if (drift.count == 0)
+        tell(doctor, "ok", "it matches the cluster");
+    return true;
+}
+
+static bool check_plugstack(struct doctor *doctor, const struct plugstack *stack, const char *site_file)
+{
+    if (stack->entries == 0)
+        return fail(doctor,
+                    stack->unreadable != NULL
+                        ? FMT("the plugin is not switched on: %s", stack->unreadable)
+                        : FMT("neither %s nor a file that it includes loads the plugin", stack->path),
+                    FMT("echo 'optional " PLUGIN_PATH " config=%s' >> %s",
+                        path_from(doctor->arena, or_else(current_folder(doctor->arena), "."), site_file),
+                        stack->path));
+    if (stack->entries > 1)
+        return fail(doctor, FMT("the plugin is loaded %zu times, first at %s", stack->entries, stack->place),
+                    "keep one line");
+    if (stack->bad_word != NULL)
+        return fail(doctor, FMT("%s: \"%s\" is not understood", stack->place, stack->bad_word),
+                    "write: optional /PATH/hygiene.so config=/PATH/hygiene.conf");
+    tell(doctor, "ok", FMT("%s loads %s", stack->place, stack->plugin));
+    if (stack->required)
+        tell(
+            doctor, "note",
+            "it is \"required\": after a Slurm upgrade, every client and slurmd stops until it is rebuilt; \"optional\" rejects jobs just as well");
+    const char *const used = stack->config != NULL ? stack->config : default_site_path(doctor->arena);
+    if (!same(used, site_file))
+        tell(doctor, "note", FMT("the plugin reads %s, not the file checked here", used));
+    return true;
+}
+
+static bool check_build(struct doctor *doctor, const char *plugin)
+{
+    const struct file file = file_read(doctor->arena, plugin, LARGEST_PLUGIN);
+    if (file.bytes == NULL)
+        return fail(doctor, FMT("%s: %s", plugin, file.error),
+                    "install the plugin there, or correct its path in plugstack.conf");
+    struct build_stamp stamp;
+    const char *const found = memmem(file.bytes, file.length, BUILD_STAMP_TAG, sizeof BUILD_STAMP_TAG);
+    if (found == NULL || found + sizeof stamp > file.bytes + file.length)
+        return fail(doctor, FMT("%s is not the slurm-hygiene plugin", plugin), "install it again");
+    memcpy(&stamp, found, sizeof stamp);
+    const int32_t built = (int32_t)((stamp.slurm_version >> 16) * 100 + (stamp.slurm_version >> 8 & 0xff));
+    const int32_t running = release_of(doctor->arena, "sbatch") / 100;
+    if (running != 0 && running != built)
+        return fail(doctor,
+                    FMT("the plugin was built for Slurm %d.%02d, and sbatch is %d.%02d", built / 100,
+                        built % 100, running / 100, running % 100),
+                    "rebuild and reinstall it against this Slurm's headers");
+    tell(doctor, running != 0 ? "ok" : "skipped",
+         running != 0 ? FMT("it was built for this Slurm, %d.%02d", built / 100, built % 100)
+                      : "comparing Slurm releases: sbatch does not run here");
+    return check_access(doctor, plugin);
+}
+
+static void check_loading(struct doctor *doctor)
+{
+    const char *const arguments[] = {"sbatch", "--test-only", "--time=17", "--wrap=true", NULL};
+    (void)setenv(PROBE_VARIABLE, "1", 1);
+    const struct process_result result =
+        process_run(doctor->arena, &(struct process){.arguments = arguments});
+    const char *const reply = strstr(result.errors, PROBE_REPLY);
+    /* The controller may well refuse so bare a job; only the plugin's answer matters. */
+    if (reply == NULL)
+        (void)fail(doctor,
+                   FMT("sbatch did not load the plugin, and said: %.*s", (int)strcspn(result.errors, "\n"),
+                       result.errors),
+                   "run \"sbatch -vvv --test-only --wrap=true\" and read the lines about spank");
+    else if (strstr(reply, " time=17 ") == NULL)
+        (void)fail(
+            doctor,
+            "the plugin cannot read sbatch's options on this Slurm, so jobs are checked only as they start",
+            "upgrade slurm-hygiene");
+    else if (strstr(reply, " site=ok") == NULL)
+        (void)fail(doctor, "sbatch loads the plugin, but the plugin cannot use its site file",
+                   "run \"sbatch --test-only --wrap=true\" to see why");
+    else
+        tell(doctor, "ok", "sbatch loads it, and it can read the options");
+}
+
+enum exit_status run_doctor(const struct invocation *invocation)
+{
+    struct doctor doctor = {invocation->arena, STATUS_CLEAN};
+    const char *const path = site_path(invocation);
+    const bool in_reach = check_drift(&doctor, check_site_file(&doctor, path));
+    const struct plugstack stack = read_plugstack(doctor.arena);
+    if (!in_reach && stack.entries == 0)
+        tell(&doctor, "skipped",
+             "checking plugstack.conf, the plugin's build and sbatch: no cluster is in reach");
+    else if (!check_plugstack(&doctor, &stack, path) || !check_build(&doctor, stack.plugin) || !in_reach)
+        tell(&doctor, "skipped", "a trial run of sbatch");
+    else
+        check_loading(&doctor);
+    return doctor.status;
+}

@@ -1,0 +1,73 @@
+/* slurm-hygiene explain, and the manual's page of rules, from the rule table. */
+#include "cli.h"
+#include "rules/rule.h"
+#include "wrap.h"
+
+static void put_example(struct text *text, const char *title, const char *example, bool markdown)
+{
+    const struct words lines = words_split(text->arena, example, "\n");
+    text_printf(text, markdown ? "\n%s\n\n```sh\n" : "\n%s\n", title);
+    for (size_t i = 0; i < lines.count; i++)
+        text_printf(text, markdown ? "%s\n" : "    %s\n", lines.items[i]);
+    text_put(text, markdown ? "```\n" : "");
+}
+
+static void put_rule(struct text *text, const struct rule *rule, bool markdown)
+{
+    text_printf(text, markdown ? "## %s\n\n" : "%s\n\n", rule->id);
+    put_wrapped(text, "",
+                format(text->arena, "%s Default level: %s.", rule->summary, level_name(rule->level)));
+    text_char(text, '\n');
+    put_wrapped(text, "", rule->why);
+    put_example(text, "Wrong:", rule->wrong, markdown);
+    put_example(text, "Right:", rule->right, markdown);
+    if (markdown)
+        return;
+    text_printf(text, "\nIf it is deliberate, add this line anywhere in the script:\n    #HYGIENE allow=%s\n",
+                rule->id);
+    put_wrapped(text, "",
+                format(text->arena,
+                       "or give --hygiene-allow=%s. An error can be waived only if the site allows it.",
+                       rule->id));
+}
+
+static void put_manual_page(struct text *text)
+{
+    text_put(
+        text,
+        "<!-- Made from the rule table by \"make docs\". Edit the rule, not this page. -->\n# The rules\n\n"
+        "`slurm-hygiene explain RULE` prints the same text. A site can change any level; see\n"
+        "[the site file](site-file.md). To waive a rule, see [the page for users](users.md#waiving-a-rule).\n\n"
+        "| Rule | Default | Fires when |\n|---|---|---|\n");
+    for (size_t i = 0; i < rule_count; i++)
+        text_printf(text, "| [`%s`](#%s) | %s | %s |\n", rule_table[i]->id, rule_table[i]->id,
+                    level_name(rule_table[i]->level), rule_table[i]->summary);
+    for (size_t i = 0; i < rule_count; i++) {
+        text_char(text, '\n');
+        put_rule(text, rule_table[i], true);
+    }
+}
+
+enum exit_status run_explain(const struct invocation *invocation)
+{
+    struct text text = {.arena = invocation->arena};
+    const bool markdown = invocation->format == FORMAT_MARKDOWN;
+    const struct words ids =
+        words_split(invocation->arena, words_join(invocation->arena, invocation->operands, ","), ",");
+    for (size_t i = 0; i < ids.count; i++) {
+        const size_t index = rule_index(ids.items[i]);
+        if (index == NO_RULE)
+            return complain(invocation->arena,
+                            "no rule is named \"%s\"; did you mean %s? \"slurm-hygiene explain\" lists them",
+                            ids.items[i], nearest_word(rule_ids(invocation->arena, ALL_RULES), ids.items[i]));
+        text_put(&text, i > 0 ? "\n\n" : "");
+        put_rule(&text, rule_table[index], markdown);
+    }
+    if (ids.count == 0 && markdown)
+        put_manual_page(&text);
+    for (size_t i = 0; i < rule_count && ids.count == 0 && !markdown; i++)
+        text_printf(&text, "%-23s %-8s %s\n", rule_table[i]->id, level_name(rule_table[i]->level),
+                    rule_table[i]->summary);
+    print_text(&text);
+    return STATUS_CLEAN;
+}

@@ -1,0 +1,148 @@
+/* slurm-hygiene init: the surveyed cluster as a commented site file. */
+#include "cli.h"
+#include "rules/rule.h"
+#include "survey.h"
+
+static void put_quoted(struct text *text, const char *string)
+{
+    text_char(text, '"');
+    for (; *string != '\0'; string++) {
+        text_put(text, is_one_of(*string, "\"\\") ? "\\" : "");
+        text_char(text, *string);
+    }
+    text_char(text, '"');
+}
+
+static void put_list(struct text *text, const char *key, struct words words)
+{
+    text_printf(text, " %s = [", key);
+    for (size_t i = 0; i < words.count; i++) {
+        text_put(text, i > 0 ? ", " : "");
+        put_quoted(text, words.items[i]);
+    }
+    text_put(text, "];");
+}
+
+static void put_kind(struct text *text, const struct node_kind *kind)
+{
+    struct arena *const arena = text->arena;
+    text_put(text, "  { name = ");
+    put_quoted(text, kind->name);
+    text_printf(text, "; count = " I64 "; cores = " I64 ";", kind->count, kind->cores);
+    if (kind->threads_per_core > 1)
+        text_printf(text, " threads_per_core = " I64 ";", kind->threads_per_core);
+    text_printf(text, " memory = \"%s\";", size_option(arena, kind->memory));
+    if (kind->largest_memory > kind->memory)
+        text_printf(text, " largest_memory = \"%s\";", size_option(arena, kind->largest_memory));
+    struct words gpus = {0};
+    for (size_t i = 0; i < kind->gpu_set_count; i++) {
+        const struct gpu_set *const set = &kind->gpu_sets[i];
+        words_add(
+            arena, &gpus,
+            format(arena, "%s%s" I64, or_else(set->type, ""), set->type != NULL ? ":" : "", set->count));
+    }
+    put_list(text, "gpus", gpus);
+    if (kind->features.count > 0)
+        put_list(text, "features", kind->features);
+    text_put(text, " }");
+}
+
+/* What differs from `outer`. */
+static void put_policy(struct text *text, const char *before, const char *after, const struct policy *policy,
+                       const struct policy *outer)
+{
+    const struct {
+        const char *key;
+        int64_t value, outer;
+    } sizes[] = {{"default_memory_per_cpu", policy->default_memory_per_cpu, outer->default_memory_per_cpu},
+                 {"default_memory_per_node", policy->default_memory_per_node, outer->default_memory_per_node},
+                 {"max_memory_per_cpu", policy->max_memory_per_cpu, outer->max_memory_per_cpu}};
+    if (policy->max_time != outer->max_time)
+        text_printf(text, "%smax_time = \"%s\";%s", before, clock_time(text->arena, policy->max_time * 60),
+                    after);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (sizes[i].value != sizes[i].outer)
+            text_printf(text, "%s%s = \"%s\";%s", before, sizes[i].key,
+                        size_option(text->arena, sizes[i].value), after);
+    if (policy->binds_tasks != outer->binds_tasks)
+        text_printf(text, "%sbinds_tasks = %s;%s", before, policy->binds_tasks ? "true" : "false", after);
+}
+
+static void put_partition(struct text *text, const struct site *site, const struct partition *partition)
+{
+    struct words kinds = {0};
+    for (size_t i = 0; i < partition->kind_count; i++)
+        words_add(text->arena, &kinds, partition->kinds[i]->name);
+    text_put(text, "  { name = ");
+    put_quoted(text, partition->name);
+    text_printf(text, ";%s%s", partition->is_default ? " default = true;" : "",
+                partition->whole_node ? " whole_node = true;" : "");
+    put_list(text, "nodes", kinds);
+    put_policy(text, " ", "", &partition->policy, &site->policy);
+    text_put(text, " }");
+}
+
+static void put_rules(struct text *text, const struct survey *survey)
+{
+    bool all_have_gpus = true;
+    for (size_t i = 0; i < survey->site->kind_count; i++)
+        all_have_gpus &= survey->site->kinds[i].gpus > 0;
+    text_put(
+        text,
+        "\n# Levels are \"off\", \"note\", \"warning\" and \"error\"; \"slurm-hygiene explain\" lists the rules.\n"
+        "# Jobs that draw these four can never run, so they are safe errors once \"doctor\" runs from cron.\nrules = {\n"
+        "  # cpus-exceed-node = \"error\"; gpu-unavailable = \"error\"; time-too-long = \"error\";\n");
+    text_put(text, survey->counts_memory
+                       ? "  # memory-exceeds-node = \"error\";\n"
+                       : "  # Slurm does not count memory on this cluster (see SelectTypeParameters).\n"
+                         "  memory-exceeds-node = \"off\"; memory-narrows-nodes = \"off\";\n"
+                         "  memory-strands-cores = \"off\"; memory-on-whole-node = \"off\";\n");
+    text_put(
+        text,
+        all_have_gpus
+            ? "  # Every node has GPUs, so a job that needs none has nowhere else to go.\n  gpu-missing = \"off\";\n};\n"
+            : "};\n");
+}
+
+enum exit_status run_init(const struct invocation *invocation)
+{
+    struct survey survey = {0};
+    const char *const failure = survey_cluster(invocation->arena, &survey);
+    if (failure != NULL)
+        return complain(invocation->arena, "the cluster could not be read: %s", failure);
+    const struct site *const site = survey.site;
+    struct text text = {.arena = invocation->arena};
+    text_put(
+        &text,
+        "# Written by \"slurm-hygiene init\". It rejects nothing as it stands. See hygiene.conf(5) for every\n"
+        "# setting, and run \"slurm-hygiene doctor\" after each change here or in slurm.conf.\n\ncluster = ");
+    put_quoted(&text, *site->cluster != '\0' ? site->cluster : "cluster");
+    text_put(
+        &text,
+        ";\n\n# \"audit\" only logs, \"warn\" tells users, \"strict\" also rejects on warnings, \"off\" does nothing.\nmode = \"warn\";\n"
+        "# contact = \"support@example.org\";\n\n"
+        "# Where a program reads sbatch's stdout and stderr from one pipe, put warnings in the job's stderr.\ndefer_when_merged = true;\n\n"
+        "# From DefMemPerCPU, DefMemPerNode, MaxMemPerCPU and TaskPluginParam.\n");
+    put_policy(&text, "", "\n", &site->policy, &site_empty(invocation->arena)->policy);
+    text_put(&text,
+             "\n# Kinds of node. Memory is what jobs can have: RealMemory less MemSpecLimit.\nnodes = (\n");
+    for (size_t i = 0; i < site->kind_count; i++) {
+        put_kind(&text, &site->kinds[i]);
+        text_put(&text, i + 1 < site->kind_count ? ",\n" : "\n);\n");
+    }
+    text_put(
+        &text,
+        "\n# Excuse test and data-moving partitions with: rules = { node-underuse = \"off\"; };\n"
+        "# If a job_submit plugin routes jobs, mark every partition that it may choose as default.\npartitions = (\n");
+    for (size_t i = 0; i < site->partition_count; i++) {
+        put_partition(&text, site, &site->partitions[i]);
+        text_put(&text, i + 1 < site->partition_count ? ",\n" : "\n);\n");
+    }
+    put_rules(&text, &survey);
+    text_put(
+        &text,
+        "\n# A report at the end of each job, and notes at the next submission.\n"
+        "# usage = { report = true; min_runtime = \"10:00\"; history = \"%h/.cache/slurm-hygiene\"; };\n");
+    print_text(&text);
+    return STATUS_CLEAN;
+}

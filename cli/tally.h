@@ -1,0 +1,30 @@
+/* What a replay adds up, and how it is shown. */
+#pragma once
+#include "rules/judge.h"
+
+struct tally {
+    int64_t jobs, noted, warned, rejected;
+    int64_t idle_core_seconds; /* idle cores times the time that the jobs really ran */
+    int64_t cpu_seconds;       /* allocated to the jobs that were warned or rejected */
+};
+
+struct user_tally {
+    struct user_tally *next;
+    struct person person;
+    struct tally tally;
+};
+
+enum { USER_BUCKETS = 4096 };
+
+struct tallies {
+    struct tally all, rules[MOST_RULES];
+    struct user_tally *users[USER_BUCKETS];
+    size_t user_count;
+    int64_t without_script, in_unlisted_partition;
+};
+
+struct user_tally *tally_of_user(struct arena *arena, struct tallies *tallies, const char *name);
+void tally_job(struct tallies *tallies, struct user_tally *user, struct findings findings, int64_t seconds,
+               int64_t cpus);
+void put_tallies(struct text *text, const struct tallies *tallies, const char *since);
+void put_tallies_json(struct text *text, const struct tallies *tallies, const char *since);

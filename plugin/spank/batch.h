@@ -1,0 +1,17 @@
+/* A batch job as slurmstepd shows it. */
+#pragma once
+#include "job/grant.h"
+#include "job/note.h"
+
+struct batch {
+    struct job job; /* its request holds the script's own directives */
+    struct note note;
+    struct grant grant;
+    struct person person;
+    bool is_later_array_task;
+};
+
+/* 0 if this is not the batch step. */
+int64_t batch_job_id(void);
+/* Reads the spooled script, so call it only with the user's ids. False if the script cannot be read. */
+bool read_batch(struct arena *arena, struct batch *batch);

@@ -1,0 +1,151 @@
+#include "spank/options.h"
+
+#include "base/file.h"
+
+#include <dlfcn.h>
+#include <getopt.h>
+
+enum { LONGEST_COMMAND_LINE = 4 << 20 };
+
+static struct {
+    bool looked_up;
+    void *options;
+    char *(*get)(void *options, const char *name);
+    bool (*is_set)(void *options, const char *name);
+    struct option *(*create_table)(void *options, char **letters);
+    void (*destroy_table)(struct option *table);
+    void (*free)(void **pointer);
+} slurm;
+
+/* ISO C has no cast from an object pointer to a function pointer. */
+static bool look_up(const char *name, void *function)
+{
+    void *const address = dlsym(RTLD_DEFAULT, name);
+    memcpy(function, &address, sizeof address);
+    return address != NULL;
+}
+
+bool options_are_readable(void)
+{
+    if (!slurm.looked_up && look_up("slurm_option_get", &slurm.get) &&
+        look_up("slurm_option_isset", &slurm.is_set) &&
+        look_up("slurm_option_table_create", &slurm.create_table) &&
+        look_up("slurm_option_table_destroy", &slurm.destroy_table) && look_up("slurm_xfree", &slurm.free))
+        slurm.options = dlsym(RTLD_DEFAULT, "opt");
+    slurm.looked_up = true;
+    return slurm.options != NULL;
+}
+
+/* Sites rename and wrap the clients, so the program's name would not tell. */
+bool is_sbatch(void)
+{
+    return dlsym(RTLD_DEFAULT, "sbopt") != NULL;
+}
+
+bool option_is_set(const char *name)
+{
+    return options_are_readable() && slurm.is_set(slurm.options, name);
+}
+
+const char *option_value(struct arena *arena, const char *name)
+{
+    void *value = option_is_set(name) ? slurm.get(slurm.options, name) : NULL;
+    if (value == NULL)
+        return NULL;
+    const size_t size = strlen(value) + 1;
+    char *const copy = arena_try(arena, size);
+    if (copy != NULL)
+        memcpy(copy, value, size);
+    slurm.free(&value);
+    if (copy == NULL)
+        arena_fail(arena);
+    return copy;
+}
+
+static void read_option(struct arena *arena, const char *name, struct request *request)
+{
+    const char *const value = option_value(arena, name);
+    if (value != NULL && !listed("unset invalid-context", value))
+        (void)request_set(arena, request, option_named(name), same(value, "0?") ? "0" : value, 0);
+}
+
+struct request merged_request(struct arena *arena)
+{
+    static const char *const read_first[] = {"tres-per-task", "tasks-per-node", "ntasks-per-tres", "cluster"};
+    struct request request = {0};
+    for (size_t i = 0; i < COUNT_OF(read_first); i++)
+        read_option(arena, read_first[i], &request);
+    for (enum option_id id = 0; id < OPT_HYGIENE; id++)
+        if (id != OPT_TRES_PER_TASK)
+            read_option(arena, option_name(id), &request);
+    return request;
+}
+
+struct replay {
+    struct arena *arena;
+    enum client client;
+    struct command_line *line;
+    char **words;
+    int count;
+    struct option *table;
+    char *letters;
+};
+
+/* Returns the index of the first word that is no option. words[first] stands in for the program's name. */
+static int replay_component(const struct replay *replay, int first, struct request *typed)
+{
+    optind = 0;
+    for (int found; (found = getopt_long(replay->count - first, replay->words + first, replay->letters,
+                                         replay->table, NULL)) != -1;) {
+        const struct option *entry = replay->table;
+        while (entry->name != NULL && entry->val != found)
+            entry++;
+        if (entry->name != NULL && option_named(entry->name) != OPTION_COUNT)
+            (void)request_set(replay->arena, typed, option_named(entry->name), optarg, 0);
+    }
+    return first + optind;
+}
+
+static void replay_all(void *context)
+{
+    const struct replay *const replay = context;
+    struct command_line *const line = replay->line;
+    for (int next = 0; next < replay->count;) {
+        line->typed = line->components == 0
+                          ? arena_alloc(replay->arena, sizeof *line->typed)
+                          : memcpy(arena_alloc(replay->arena, (line->components + 1) * sizeof *line->typed),
+                                   line->typed, line->components * sizeof *line->typed);
+        next = replay_component(replay, next, &line->typed[line->components++]);
+        line->command = (struct words){0};
+        /* Each of srun's components has a command of its own. */
+        for (; next < replay->count && !(same(replay->words[next], ":") &&
+                                         (replay->client == CLIENT_SRUN || line->command.count == 0));
+             next++)
+            words_add(replay->arena, &line->command, replay->words[next]);
+    }
+}
+
+bool read_command_line(struct arena *arena, enum client client, struct command_line *line)
+{
+    const struct file file = file_read(arena, "/proc/self/cmdline", LONGEST_COMMAND_LINE);
+    if (file.bytes == NULL || file.truncated || file.length == 0 || !options_are_readable())
+        return false;
+    struct replay replay = {.arena = arena, .client = client, .line = line};
+    char *const bytes = arena_copy(arena, file.bytes, file.length);
+    for (char *word = bytes; word < bytes + file.length; word += strlen(word) + 1) {
+        replay.words = arena_extend(arena, replay.words, (size_t)replay.count, sizeof *replay.words);
+        replay.words[replay.count++] = word;
+    }
+    const int saved_index = optind;
+    const int saved_reporting = opterr;
+    opterr = 0;
+    replay.table = slurm.create_table(slurm.options, &replay.letters);
+    const bool finished = arena_guard(arena, replay_all, &replay);
+    slurm.destroy_table(replay.table);
+    slurm.free((void **)&replay.letters);
+    optind = saved_index;
+    opterr = saved_reporting;
+    if (!finished)
+        arena_fail(arena);
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Slurm's own view of the options. The interface is internal to Slurm, so it is looked up at run time. */
+#pragma once
+#include "job/job.h"
+
+/* False in a program, or a release, that does not offer it. The functions below then find nothing. */
+bool options_are_readable(void);
+bool is_sbatch(void);
+bool option_is_set(const char *name);
+/* NULL if it is not set. */
+const char *option_value(struct arena *arena, const char *name);
+/* The current component's options, merged from directives, environment and command line. */
+struct request merged_request(struct arena *arena);
+
+struct command_line {
+    struct request *typed; /* one for each component that the command line has */
+    size_t components;
+    struct words command; /* the script and its arguments, or what srun or salloc is to run */
+};
+
+/* False if it cannot be read. */
+bool read_command_line(struct arena *arena, enum client client, struct command_line *line);

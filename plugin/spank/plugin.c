@@ -1,0 +1,39 @@
+#include "spank/plugin.h"
+
+#include "base/file.h"
+
+#include <unistd.h>
+
+struct plugin plugin;
+
+const struct site *load_site(struct arena *arena, const char **failure)
+{
+    if (plugin.bad_argument != NULL) {
+        *failure = format(arena, "plugstack.conf: \"%.80s\" is not config=/PATH or syslog=/PATH",
+                          plugin.bad_argument);
+        return NULL;
+    }
+    const char *distrust = NULL;
+    const struct site *const site = site_load(
+        arena, plugin.config != NULL ? plugin.config : default_site_path(arena), failure, &distrust);
+    if (site != NULL && distrust != NULL)
+        *failure = distrust;
+    return distrust == NULL ? site : NULL;
+}
+
+const char *job_environment(const char *name)
+{
+    char **entry = NULL;
+    const size_t length = strlen(name);
+    if (spank_get_item(plugin.spank, S_JOB_ENV, &entry) != ESPANK_SUCCESS)
+        return NULL;
+    for (; entry != NULL && *entry != NULL; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    return NULL;
+}
+
+void print_to_stderr(const char *text)
+{
+    (void)write_all(STDERR_FILENO, text, strlen(text));
+}

@@ -1,0 +1,46 @@
+/* What the hooks share. Each process that loads the plugin has one of these. */
+#pragma once
+#include "job/note.h"
+#include "report/log.h"
+
+#include <slurm/spank.h>
+
+#define FIRST_SPECIAL_STEP UINT32_C(0xfffffff0)
+#define INTERACTIVE_STEP UINT32_C(0xfffffffa)
+#define BATCH_STEP UINT32_C(0xfffffffb)
+
+struct plugin {
+    struct arena arena;
+    spank_t spank;               /* of the hook that is running */
+    const char *config, *syslog; /* from plugstack.conf; NULL if not given */
+    const char *bad_argument;
+    int32_t release;
+    struct request own_options; /* --hygiene and --hygiene-allow */
+    bool lost_an_option;        /* for lack of memory */
+    struct person person;
+};
+
+extern struct plugin plugin;
+
+/* NULL, with the cause in *failure, if the site file is missing, broken or untrusted. */
+const struct site *load_site(struct arena *arena, const char **failure);
+/* A variable of the job, in slurmstepd; valid until the process ends. */
+const char *job_environment(const char *name);
+void print_to_stderr(const char *text);
+
+/* submit.c: sbatch, salloc, and an srun that creates a job. */
+void check_submission(enum client client);
+void check_own_allocation(void);
+
+/* step.c: an srun inside a job. */
+bool is_step(void);
+void watch_for_stale_variables(void);
+void step_options_are_parsed(void);
+void check_step(void);
+
+/* start.c and finish.c: slurmstepd. */
+void prepare_step(void);
+void check_job_start(void);
+void note_task_start(void);
+void note_task_end(void);
+void report_job_end(void);
