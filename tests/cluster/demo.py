@@ -1,0 +1,66 @@
+"""Shows what users see, on a throwaway cluster of two Niagara-shaped nodes. With --shell, stays there."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from cluster import NODES, PARTITIONS, Cluster
+
+HEADER = "#!/bin/bash\n#SBATCH --nodes=1\n#SBATCH --ntasks-per-node=40\n#SBATCH --time=12:00:00\n"
+SCRIPTS = {
+    "ocean.sh": "#!/bin/bash\n#SBATCH --time=10:00:00\nsrun ./ocean_model basin.nml\n",
+    "sweep.sh": HEADER + "module load gnu-parallel\ncd $SLURM_SUBMIT_DIR\nparallel -j 4 ./simulate ::: input/*\n",
+    "heat.sh": HEADER + "#SBATCH --mem=202G\nexport OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK\n./heat3d plate.cfg\n",
+    "good.sh": HEADER + "parallel -j 40 ./simulate ::: input/*\n",
+}
+SCENES = [
+    ("Too few tasks for the nodes that the job gets:", "sbatch -N2 --ntasks-per-node=8 ocean.sh"),
+    ("The header looks fine; the waste is in the script:", "sbatch sweep.sh"),
+    ("Two mistakes at once, one of which Slurm refuses without saying what would fit:", "sbatch heat.sh"),
+    ("Strict mode turns warnings into rejections:", "sbatch --hygiene=strict sweep.sh"),
+    ("A good job hears nothing:", "sbatch good.sh"),
+    ("A script on a pipe is caught as it starts:", "sbatch --wait --output=piped.log < <(cat sweep.sh); head -n 5 piped.log"),
+]
+
+
+def show(cluster: Cluster) -> None:
+    for name, text in SCRIPTS.items():
+        (cluster.work / name).write_text(text)
+    for title, command in SCENES:
+        print(f"\n{title}\n$ {command}", flush=True)
+        # Through a pipe that both share, sbatch would hold its warnings back for the job.
+        if os.isatty(1):
+            cluster.run(command, stdout=None, stderr=None)
+        else:
+            result = cluster.run(command)
+            print(result.stderr + result.stdout, end="", flush=True)
+
+
+def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    print("Starting munged, slurmctld and two slurmd on loopback ...", flush=True)
+    with Cluster({name: NODES[name] for name in ("n1", "n2")}, PARTITIONS[:2], ["ClusterName=niagara"]) as cluster:
+        try:
+            cluster.site.write_text(cluster.run(["slurm-hygiene", "init"]).stdout)
+            show(cluster)
+            if "--shell" in sys.argv:
+                print("\nThis shell's sbatch, salloc and srun use the demo cluster; jobs run on this machine as you.")
+                print(f"The site file is {cluster.site}. Type exit to stop the cluster.", flush=True)
+                signal.signal(signal.SIGINT, lambda *_: None)
+                environment = {**cluster.environment, "PS1": r"(demo) \w\$ "}
+                subprocess.run(["bash", "--norc"], env=environment, cwd=Path.cwd(), check=False)
+            else:
+                print('\n"make demo-shell" keeps a shell in this cluster, for your own scripts.')
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+    print("The cluster is stopped.")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit("\nInterrupted; the cluster is stopped.")
