@@ -64,6 +64,8 @@ static void put_policy(struct text *text, const char *before, const char *after,
         if (sizes[i].value != sizes[i].outer)
             text_printf(text, "%s%s = \"%s\";%s", before, sizes[i].key,
                         size_option(text->arena, sizes[i].value), after);
+    if (policy->cpus_come_with_gpus != outer->cpus_come_with_gpus)
+        text_printf(text, "%scpus_come_with_gpus = true;%s", before, after);
     if (policy->binds_tasks != outer->binds_tasks)
         text_printf(text, "%sbinds_tasks = %s;%s", before, policy->binds_tasks ? "true" : "false", after);
 }

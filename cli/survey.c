@@ -223,6 +223,7 @@ static void add_partition(const struct grouping *grouping, const char *line, boo
     struct policy *const policy = &partition.policy;
     const int64_t max_time = parse_minutes(field(arena, line, " MaxTime="));
     policy->max_time = max_time == NO_TIME_LIMIT ? 0 : most(max_time, 0);
+    policy->cpus_come_with_gpus |= strstr(line, "DefCpuPerGPU=") != NULL;
     policy->binds_tasks |= binds_to_cores(field(arena, line, " CpuBind="));
     if (count_field(arena, line, " DefMemPerCPU=") + count_field(arena, line, " DefMemPerNode=") > 0) {
         policy->default_memory_per_cpu = count_field(arena, line, " DefMemPerCPU=");
@@ -258,6 +259,7 @@ const char *survey_cluster(struct arena *arena, struct survey *survey)
     site->policy.default_memory_per_cpu = most(whole_number(setting(arena, config, "DefMemPerCPU")), 0);
     site->policy.default_memory_per_node = most(whole_number(setting(arena, config, "DefMemPerNode")), 0);
     site->policy.max_memory_per_cpu = most(whole_number(setting(arena, config, "MaxMemPerCPU")), 0);
+    site->policy.cpus_come_with_gpus = strstr(config, "DefCpuPerGPU=") != NULL;
     site->policy.binds_tasks = binds_to_cores(setting(arena, config, "TaskPluginParam"));
     survey->counts_memory = strcasestr(setting(arena, config, "SelectTypeParameters"), "memory") != NULL;
 

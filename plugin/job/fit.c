@@ -172,15 +172,17 @@ static void bound_cpus(struct fit *fit, const struct placing *placing)
         granted = most(granted, times(place_tasks(placing, placement->kind, packed).cpus, idle_siblings));
         largest_node = most(largest_node, node_cpus(placement->kind));
     }
-    /* Sites hand out CPUs with each GPU (DefCpuPerGPU) unless the job names its own count. */
-    const bool by_gpus = uses_gpus(request) && !demand->states_cpus && !states(request, OPT_CPUS_PER_GPU);
+    /* Sites hand out CPUs with each GPU unless the job names its own count. */
+    const bool by_gpus =
+        uses_gpus(request) && !demand->states_cpus && !states(request, OPT_CPUS_PER_GPU) &&
+        (!demand->states_tasks || placing->policy->cpus_come_with_gpus || placing->policy->cores_per_gpu > 0);
     const bool open_ended = fit->whole_node || demand->vague || by_gpus;
     fit->most_node_cpus = open_ended ? largest_node : least(granted, largest_node);
     fit->most_cpus = times(fit->most_node_cpus, fit->nodes.high);
     const int64_t threads = fit->smallest != NULL ? fit->most_threads_per_core : 1;
     if (!open_ended && !demand->tasks_vary && granted <= round_up(asked, threads)) {
         const int64_t rounding =
-            demand->cpus_per_task % threads != 0 ? times(fit->nodes.high, threads - 1) : 0;
+            demand->cpus_per_task % threads != 0 ? times(fit->nodes.low, threads - 1) : 0;
         fit->most_cpus = least(fit->most_cpus, plus(demand->cpus, rounding));
     }
 }

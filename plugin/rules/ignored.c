@@ -16,7 +16,8 @@ static bool is_misspelling(const char *word)
 }
 
 /* Whether the words are options only, and would change something. A usage comment names a script too. */
-static bool would_matter(struct arena *arena, struct words words, const struct job *job, bool overridable)
+static bool would_matter(struct arena *arena, struct words words, const struct job *job,
+                         struct words in_force, bool overridable)
 {
     struct arguments arguments = {.dialect = FOR_SBATCH, .words = words};
     bool matters = false;
@@ -27,7 +28,7 @@ static bool would_matter(struct arena *arena, struct words words, const struct j
         if (kind != ARGUMENT_OPTION)
             return false;
         if (rival == OPTION_COUNT || !states(&job->request, rival)) {
-            matters = true;
+            matters |= !words_have(in_force, arguments.name);
             continue;
         }
         struct request alone = {0};
@@ -35,9 +36,26 @@ static bool would_matter(struct arena *arena, struct words words, const struct j
         const bool repeats = rival == id && request_set(arena, &alone, id, arguments.value, 0) &&
                              (same(value_of(&alone, id), stated->typed) ||
                               (stated->number > 0 && number_of(&alone, id) == stated->number));
-        matters |= !repeats && !overridable && stated->line > 0; /* the command line would win anyway */
+        /* The command line would win anyway, and a second name or path is an old one kept for reference. */
+        matters |= !repeats && !overridable && stated->line > 0 && stated->number > 0;
     }
     return matters && arguments.next == words.count;
+}
+
+/* Adds the long names of the options on a directive that sbatch obeys. */
+static void note_in_force(struct arena *arena, const struct comment *comment, struct words *names)
+{
+    struct arguments arguments = {.dialect = FOR_SBATCH};
+    (void)split_directive(arena, comment->start + strlen("#SBATCH"), &arguments.words);
+    while (arguments_next(&arguments) != ARGUMENT_END)
+        words_add(arena, names, arena_string(arena, arguments.name));
+}
+
+/* Among commands, "#sbatch ..." is a command that was commented out, and a line in a branch or with
+ * a variable could not work at the top either. */
+static bool is_parked(const struct comment *comment, const char *options)
+{
+    return comment->start[1] == 's' || comment->indented || options[strcspn(options, "$\n")] == '$';
 }
 
 struct ignored_directives find_ignored_directives(struct arena *arena, const struct job *job)
@@ -48,6 +66,8 @@ struct ignored_directives find_ignored_directives(struct arena *arena, const str
         return found;
     const struct syntax *const syntax = &job->script->syntax;
     found.first_command = syntax->commands != NULL ? syntax->first_command_line : UINT32_MAX;
+    struct words in_force = {0};
+    size_t noted = 0;
     for (size_t i = 0; i < syntax->comment_count && found.count < MOST_IGNORED; i++) {
         const struct comment *const comment = &syntax->comments[i];
         const bool in_header = comment->line < found.first_command;
@@ -58,8 +78,13 @@ struct ignored_directives find_ignored_directives(struct arena *arena, const str
         const char *const word = arena_copy(arena, comment->start + 1, length < 16 ? length : 0);
         const char *const options = comment->start + 1 + length;
         struct words words = {0};
-        if ((!spelt_right && !is_misspelling(word)) || !split_directive(arena, options, &words) ||
-            !would_matter(arena, words, job, !spelt_right))
+        if ((!spelt_right && !is_misspelling(word)) || (!in_header && is_parked(comment, options)) ||
+            !split_directive(arena, options, &words))
+            continue;
+        for (; noted < syntax->comment_count && syntax->comments[noted].line < found.first_command; noted++)
+            if (starts_with(syntax->comments[noted].start, "#SBATCH") && !syntax->comments[noted].indented)
+                note_in_force(arena, &syntax->comments[noted], &in_force);
+        if (!would_matter(arena, words, job, in_force, !spelt_right))
             continue;
         if (found.count == 0)
             found.intended = job->request;

@@ -72,7 +72,8 @@ static struct number apply(const char *sign, struct number left, struct number r
 static const char *as_text(const struct calculation *calculation, struct number number)
 {
     return number.known ? format(&calculation->shell->scratch, "%s%" PRId64, calculation->mark, number.value)
-                        : UNKNOWN;
+           : same(calculation->mark, FROM_UNSET) ? FROM_UNSET UNKNOWN
+                                                 : UNKNOWN;
 }
 
 static struct number value_of_name(struct calculation *calculation, const char *name)

@@ -94,6 +94,11 @@ static void declare_word(struct shell *shell, struct word word, const char *opti
     else if (strchr(options, 'i') != NULL && value.text != NULL)
         value.text = evaluate_arithmetic(shell, value.text);
     value.exported |= strchr(options, 'x') != NULL;
+    /* A launcher in the environment is there for a program to use. */
+    if (value.exported &&
+        (strstr(name, "COARRAY") != NULL || strstr(or_else(value.text, ""), "srun") != NULL ||
+         strstr(or_else(value.text, ""), "mpirun") != NULL))
+        shell->work->names_hosts = shell->work->may_fill = true;
     variable_set(shell, name, value);
 }
 
@@ -120,7 +125,8 @@ static void set_each(struct shell *shell, struct words names, const char *value)
         if (is_name_char(names.items[i][0]))
             variable_set(shell, names.items[i],
                          (struct value){value, shell->line,
-                                        value != NULL && variable_get(shell, names.items[i]).exported});
+                                        value != NULL && variable_get(shell, names.items[i]).exported,
+                                        false});
         /* "unset ${!SLURM_@}" clears what an enclosing job left. */
         for (enum option_id id = OPT_MEM;
              value == NULL && is_unknown(names.items[i]) && id <= OPT_MEM_PER_GPU; id++)
@@ -146,6 +152,9 @@ static void source_file(struct shell *shell, struct words arguments)
         if (strcasestr(base_name(path), hints.items[i]) != NULL)
             return;
     if (!starts_with(path, "/etc/") && !starts_with(path, "/opt/") && !starts_with(path, "/cvmfs/"))
+        shell->sourced_unknown = true;
+    if (shell->sourced_unknown &&
+        (arguments.count > 1 || shell->context.side_by_side || shell->work->launch_count > 0))
         run_opaque(shell, path);
 }
 
@@ -153,10 +162,11 @@ static void change_modules(struct shell *shell, struct words arguments)
 {
     for (size_t i = 0; i < arguments.count; i++) {
         const char *const word = arguments.items[i];
-        if (listed("purge unload rm del swap switch restore reset", word) ||
+        const bool is_open_mpi = strcasestr(word, "openmpi") != NULL || strstr(word, "foss") != NULL ||
+                                 strstr(word, "gompi") != NULL;
+        if (is_open_mpi || listed("purge unload rm del swap switch restore reset", word) ||
             strcasestr(word, "mpi") != NULL) {
-            const bool loads = strcasestr(word, "openmpi") != NULL &&
-                               !listed("unload rm del swap switch", arguments.items[0]);
+            const bool loads = is_open_mpi && !listed("unload rm del swap switch", arguments.items[0]);
             variable_assign(shell, OPEN_MPI_LOADED, loads ? "yes" : UNKNOWN);
         }
     }

@@ -14,7 +14,8 @@ bool assign_for_command(struct shell *shell, const char *text, struct changes *s
     const char *const name = arena_copy(&shell->scratch, text, length);
     variable_save(shell, saved, name);
     variable_set(shell, name,
-                 (struct value){text[length] == '=' ? text + length + 1 : UNKNOWN, shell->line, true});
+                 (struct value){text[length] == '=' ? text + length + 1 : UNKNOWN, shell->line, true,
+                                shell->context.conditional});
     return true;
 }
 
@@ -56,8 +57,14 @@ static void run_wrapper(struct shell *shell, const struct program *program, stru
     }
     shell->context.in_container |= container;
     next += (program->traits & TAKES_OPERAND) != 0;
-    if (container && next >= words.count)
-        run_opaque(shell, words.items[0]);
+    /* After "run IMAGE" come the arguments of a hidden program, unless they name a known one. */
+    const bool hides_program =
+        container && ends_with(words.items[0], " run") &&
+        (next >= words.count ||
+         catalog_find(shell->job->catalog, words.items[next],
+                      next + 1 < words.count ? words.items[next + 1] : NULL, &(bool){false}) == NULL);
+    if (hides_program || (container && next >= words.count))
+        run_computation(shell, NULL, words);
     else if (!describes)
         (void)run_words(shell, words_from(words, next));
     variables_restore(shell, saved);

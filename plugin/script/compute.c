@@ -85,7 +85,7 @@ void note_unset_arguments(struct shell *shell, struct words words, bool shares_c
         const char *const rest = without_marks(shell, mark);
         const struct unset_use use = {
             .place = {.line = shell->line}, .breaks_command = true, .shares_cpus = shares_cpus};
-        if (*mark == FROM_UNSET[0] && rest[strspn(rest, "-0123456789")] == '\0')
+        if (*mark == FROM_UNSET[0] && rest[strspn(rest, "-0123456789" UNKNOWN)] == '\0')
             note_unset_use(shell, use);
         else if (whole_number(rest) > 0 && (mark > word || words.items[i - 1][0] == '-'))
             note_unset_use(shell, (struct unset_use){.place = use.place,
@@ -103,7 +103,7 @@ static void note_unset_variable(struct shell *shell, struct value value, bool sh
                                                  .shares_cpus = shares_cpus});
 }
 
-/* The largest count among the thread variables, or the one of OMP_NUM_THREADS. *low is the smallest. */
+/* The largest count among the thread variables; *low is the smallest. */
 static struct setting read_thread_variables(struct shell *shell, int64_t *low, bool shares_cpus)
 {
     struct setting widest = {0};
@@ -150,6 +150,11 @@ static void use_thread_variables(struct shell *shell, struct estimate *estimate)
         return;
     set_threads(estimate, setting);
     estimate->run.threads.low = low;
+    /* A count that is set for the whole script holds whichever branch starts the program. */
+    if (shell->context.launch == NULL || !shell->context.launch->names_tasks)
+        estimate->run.conditional &=
+            variable_get(shell, arena_copy(&shell->scratch, setting.spelling, strlen(setting.spelling) - 1))
+                .conditional;
 }
 
 static bool hides_options(struct words words)
@@ -164,7 +169,8 @@ static void estimate_known(struct shell *shell, const struct program *program, s
     struct setting flag = find_count(shell, words, program->count_flags);
     const struct setting processes = find_count(shell, words, program->value_flags);
     const struct setting total = find_count(shell, words, program->value_flags != NULL ? "-nt" : NULL);
-    run->stays_local = (program->traits & MAY_SPREAD) == 0 && program->role != ROLE_BUILD;
+    run->builds = program->role == ROLE_BUILD;
+    run->stays_local = (program->traits & MAY_SPREAD) == 0 && !run->builds;
     if (total.spelling != NULL) {
         set_threads(estimate, total);
         return;
@@ -185,12 +191,15 @@ static void estimate_known(struct shell *shell, const struct program *program, s
     if ((program->traits & AT_MOST) != 0)
         run->threads.low = least(run->threads.low, 1);
     const bool alone = shell->context.launch == NULL;
+    const bool fills_by_itself =
+        alone || (program->value_flags != NULL && !same(variable_get(shell, "OMP_NUM_THREADS").text, "1"));
+    run->processes = most(processes.value, 1);
     if (processes.value > 0)
         run->threads = range_times(run->threads, exactly(processes.value));
     else if ((program->value_flags != NULL && alone) || processes.spelling != NULL)
         run->threads.high = UNBOUNDED;
     estimate->open_ended |=
-        run->threads.high == UNBOUNDED && alone && (program->traits & GREEDY_BY_DEFAULT) != 0;
+        run->threads.high == UNBOUNDED && fills_by_itself && (program->traits & GREEDY_BY_DEFAULT) != 0;
 }
 
 /* A number that matches the node, after any option, is likely a count of threads. */
@@ -202,38 +211,68 @@ static bool names_node_size(struct shell *shell, const char *word)
            (number == placement->kind->cores || number == node_cpus(placement->kind));
 }
 
+/* A plain flag counts only with a value that may be a number. */
+static struct setting find_plain_count(struct shell *shell, struct words words, const char *flags)
+{
+    const struct setting found = find_count(shell, words, flags);
+    for (size_t i = 1; i < words.count && found.spelling != NULL && found.value < 0; i++)
+        if (listed(flags, words.items[i]) &&
+            (i + 1 == words.count || strpbrk(words.items[i + 1], MARKS) == NULL))
+            return (struct setting){.value = -1};
+    return found;
+}
+
 static void estimate_unknown(struct shell *shell, struct words words, struct estimate *estimate)
 {
     struct run *const run = &estimate->run;
-    struct setting flag = find_count(shell, words, plain_thread_flags);
+    struct setting flag = find_plain_count(shell, words, plain_thread_flags);
     const bool counts_cores = flag.spelling == NULL;
     if (counts_cores)
-        flag = find_count(shell, words, plain_core_flags);
+        flag = find_plain_count(shell, words, plain_core_flags);
     size_t hints = 0;
     bool fills = false;
     for (size_t i = 1; i < words.count; i++) {
-        hints += hints_at_workers(words.items[i]);
+        hints += hints_at_workers(words.items[i]) && !starts_with(words.items[i], "--omp");
         fills |= names_node_size(shell, words.items[i]);
     }
     if (flag.spelling != NULL)
         set_threads(estimate, flag);
     else
         use_thread_variables(shell, estimate);
-    if (counts_cores && flag.spelling != NULL)
-        run->threads.low = 0; /* it may be asking for another job's CPUs */
     const bool more_workers = hints > (flag.spelling != NULL ? 1U : 0U);
+    /* Beside --thread_id or --partition, the number may count shards, or another job's CPUs. */
+    if (flag.spelling != NULL && (more_workers || (counts_cores && estimate->is_script)))
+        run->threads.low = 0;
     run->stays_local = !more_workers && !estimate->is_script && !shell->context.in_container &&
                        (run->source == THREADS_SET || shell->context.side_by_side);
-    if (more_workers || (fills && flag.spelling == NULL) ||
-        (estimate->is_script && run->source == THREADS_SET)) {
-        /* Under a launcher, a task's own -c still bounds it. */
-        if (run->source == THREADS_SET || shell->context.launch == NULL) {
-            run->threads.high = UNBOUNDED;
-            estimate->open_ended |= more_workers || fills;
-        }
+    const bool may_use_more = more_workers || (fills && flag.spelling == NULL) ||
+                              (estimate->is_script && run->source == THREADS_SET);
+    /* Under a launcher, a task's own -c still bounds it. */
+    if (may_use_more && (run->source == THREADS_SET || shell->context.launch == NULL)) {
+        run->threads.high = UNBOUNDED;
+        estimate->open_ended |= more_workers || fills;
     }
-    if (estimate->is_script)
-        run->threads.low = 0;
+}
+
+/* A program that spreads by itself. A workflow driver with a count of cores and no cluster option does not.
+ */
+static void estimate_spreader(struct shell *shell, const struct program *program, struct words words,
+                              struct estimate *estimate)
+{
+    const struct setting cores = find_count(shell, words, program->count_flags);
+    bool is_remote = hides_options(words) || variable_get(shell, "SNAKEMAKE_PROFILE").line > 0;
+    for (size_t i = 1; i < words.count; i++)
+        is_remote |= listed_span(program->value_flags, words.items[i], strcspn(words.items[i], "="));
+    if (cores.value > 0 && !is_remote) {
+        set_threads(estimate, cores);
+        estimate->run.stays_local = true;
+        return;
+    }
+    if ((program->traits & USES_THREAD_VARIABLES) != 0)
+        use_thread_variables(shell, estimate);
+    estimate->run.threads.high = UNBOUNDED;
+    estimate->open_ended = true;
+    shell->work->names_hosts = true;
 }
 
 static bool language_of(const char *file, enum language *language)
@@ -347,6 +386,7 @@ static struct estimate new_estimate(const struct shell *shell, const char *name)
     return (struct estimate){.run = {.line = shell->line,
                                      .program = base_name(name),
                                      .threads = unknown_threads,
+                                     .processes = 1,
                                      .fan = context->fan,
                                      .launch = context->launch,
                                      .conditional = context->conditional}};
@@ -369,8 +409,10 @@ static void finish(struct shell *shell, struct estimate *estimate)
     work->computes = true;
     work->may_fill |= estimate->open_ended;
     work->may_spread |= !run->stays_local;
+    /* Beside steps, a program in the background is more likely their driver than a copy. */
     const bool may_use_other_nodes =
-        !run->stays_local && run->launch == NULL && shell->job->fit->nodes.high > 1;
+        run->launch == NULL &&
+        ((!run->stays_local && shell->job->fit->nodes.high > 1) || (guessed && work->launch_count > 0));
     const struct run *const kept = keep_run(shell, run);
     timeline_add(shell, (struct activity){{may_use_other_nodes ? UNBOUNDED : run->threads.high, 0, kept},
                                           {run->conditional ? 0 : run->threads.low, 0, kept},
@@ -417,14 +459,15 @@ void run_computation(struct shell *shell, const struct program *program, struct 
     enum language language = PYTHON;
     if (role == ROLE_BUILD && only_builds(program, words))
         return;
-    if (role == ROLE_INTERPRETER && starts_own_ranks(words))
+    if (role == ROLE_INTERPRETER && starts_own_ranks(words)) {
+        program = catalog_find(shell->job->catalog, "torchrun", NULL, &(bool){false});
         role = ROLE_SPREADER;
+    }
     estimate.is_script = role == ROLE_SHELL || role == ROLE_SPREADER || ends_with(name, ".sh") ||
                          ends_with(name, ".bash") || is_unknown(name);
     note_unset_arguments(shell, words, estimate.is_script);
     if (role == ROLE_SPREADER) {
-        estimate.open_ended = true;
-        shell->work->names_hosts = true;
+        estimate_spreader(shell, program, words, &estimate);
     } else if (role == ROLE_SERIAL) {
         estimate.run.source = THREADS_SERIAL;
         estimate.run.threads = exactly(1);

@@ -53,10 +53,10 @@ static const char *slurm_variable(struct shell *shell, const char *name)
 struct value job_variable(struct shell *shell, const char *name)
 {
     if (starts_with(name, "SLURM_"))
-        return (struct value){slurm_variable(shell, name + strlen("SLURM_")), 0, true};
+        return (struct value){slurm_variable(shell, name + strlen("SLURM_")), .exported = true};
     if (same(name, "PWD"))
-        return (struct value){or_else(shell->job->folder, UNKNOWN), 0, true};
+        return (struct value){or_else(shell->job->folder, UNKNOWN), .exported = true};
     if (same(name, "HOME"))
-        return (struct value){or_else(shell->job->home, UNKNOWN), 0, true};
-    return (struct value){UNKNOWN, 0, false};
+        return (struct value){or_else(shell->job->home, UNKNOWN), .exported = true};
+    return (struct value){.text = UNKNOWN};
 }

@@ -328,6 +328,18 @@ static bool names_a_shell(struct arena *arena, const char *text)
     return false;
 }
 
+/* Lines such as "{% if gpu %}" are for a template engine, which has yet to write the real script. */
+static bool is_template(const struct node *command)
+{
+    for (int seen = 0; command != NULL && seen < 100; command = command->next, seen++) {
+        const char *const word =
+            command->kind == NODE_COMMAND && command->word_count > 0 ? command->words[0].start : "";
+        if (starts_with(word, "{%") || starts_with(word, "{{") || *word == '@' || *word == '%')
+            return true;
+    }
+    return false;
+}
+
 const struct script *script_parse(struct arena *arena, const char *text, size_t length)
 {
     struct script script = {text, length, {.status = BROKEN}, names_a_shell(arena, text), NULL};
@@ -335,6 +347,8 @@ const struct script *script_parse(struct arena *arena, const char *text, size_t 
         script.limit = too_long;
     else if (script.is_shell && strcspn(text, MARKS) == length) /* else it is binary */
         script.syntax = parse_shell(arena, text, 1);
+    if (script.syntax.status == PARSED && is_template(script.syntax.commands))
+        script.syntax.status = BROKEN;
     if (script.syntax.status == TOO_DEEP || script.syntax.status == TOO_LARGE)
         script.limit = script.syntax.status == TOO_DEEP ? too_deep : too_large;
     return memcpy(arena_alloc(arena, sizeof script), &script, sizeof script);
@@ -350,6 +364,8 @@ static void evaluate_script(void *context)
     struct evaluation *const evaluation = context;
     struct shell *const shell = &evaluation->shell;
     (void)evaluate_list(shell, evaluation->commands);
+    if (shell->sourced_unknown)
+        run_opaque(shell, UNKNOWN);
     shell->work->leaves_processes = shell->timeline.background.high.cores > 0;
     timeline_wait(shell, true);
     note_unused_thread_variable(shell);

@@ -61,7 +61,7 @@ void run_fanout(struct shell *shell, const struct program *program, struct words
     const struct words command = {words.items + first, end - first};
     struct setting width = find_count(shell, options, program->count_flags);
     note_unset_arguments(shell, options, false);
-    if (!is_parallel && width.spelling == NULL) {
+    if (!is_parallel && (width.spelling == NULL || width.value == 1)) {
         (void)run_words(shell, command);
         return;
     }
@@ -79,7 +79,7 @@ void run_fanout(struct shell *shell, const struct program *program, struct words
     width.spelling =
         format(&shell->scratch, "%s %s", base_name(words.items[0]), or_else(width.spelling, "-j "));
     shell->context.fan = width;
-    shell->context.side_by_side = true;
+    shell->context.side_by_side |= copies.high > 1;
     const struct timeline timeline = timeline_enter(shell);
     if (!is_parallel)
         (void)run_words(shell, command);

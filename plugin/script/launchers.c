@@ -40,11 +40,10 @@ static void read_srun_option(struct shell *shell, const char *name, const char *
     else if (listed("cpu-bind cpu_bind", name) && value != NULL)
         *(strstr(value, "core") != NULL || strstr(value, "thread") != NULL ? &launch->binds
                                                                            : &launch->never_binds) = true;
-    else if (listed(
-                 "jobid het-group pack-group multi-prog clusters cpus-per-gpu tres-per-task ntasks-per-gpu "
-                 "ntasks-per-socket nodefile",
-                 name))
+    else if (listed("jobid het-group pack-group clusters", name))
         launch->uncertain = reading->open_ended = true;
+    else if (listed("multi-prog cpus-per-gpu tres-per-task ntasks-per-gpu ntasks-per-socket nodefile", name))
+        reading->open_ended = true;
 }
 
 static void read_srun(struct shell *shell, struct words words, struct reading *reading)
@@ -156,6 +155,8 @@ static struct range count_ranks(struct shell *shell, const struct reading *readi
 static int64_t cpus_of_each_task(const struct shell *shell, const struct launch *launch)
 {
     const struct fit *const fit = shell->job->fit;
+    if (launch->role != ROLE_SRUN && launch->ranks.high == 1 && fit->demand.tasks > 1)
+        return 0; /* a lone rank may spawn the others */
     if (launch->cpus_per_task != 0)
         return most(launch->cpus_per_task, 0);
     if (fit->demand.states_cpus)
@@ -210,10 +211,12 @@ void run_launcher(struct shell *shell, const struct program *program, struct wor
     const struct words command = words_from(words, reading.command);
     /* An unknown word here may hold options as well as the program. */
     const bool hides_options = command.count == 0 || same(command.items[0], UNKNOWN);
-    reading.open_ended |= words_have(command, ":") || outer.launch != NULL;
+    const bool is_compound = words_have(command, ":") || outer.launch != NULL;
+    reading.open_ended |= is_compound;
     launch->names_tasks = launch->tasks.spelling != NULL || reading.per_node != 0;
     launch->ranks = count_ranks(shell, &reading);
-    launch->uncertain |= hides_options || reading.open_ended || outer.conditional;
+    launch->uncertain |= hides_options || is_compound || outer.conditional;
+    shell->sourced_unknown = false;
     note_unset_arguments(shell, (struct words){words.items, words.count - command.count}, true);
 
     shell->work->may_spread = true;

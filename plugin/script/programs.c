@@ -8,12 +8,12 @@ const char plain_thread_flags[] =
     "-num_threads --n-threads --n_threads --numThreads --thread-count";
 
 const char plain_core_flags[] =
-    "--cpus --cpu --cores --ncpus --ncpu --ncores --n-cpus --n_cpus --n-cores --n_cores "
+    "-cpus --nprocs --n_procs --n-procs --cpus --cpu --cores --ncpus --ncpu --ncores --n-cpus --n_cpus --n-cores --n_cores "
     "--num-cpus --num_cpus --num-cores --num_cores";
 
 /* An option with one of these in its name may start workers of its own. */
 const char worker_hints[] =
-    "worker proc job cpu core thread parallel pool node host rank mpi slurm cluster distrib";
+    "worker proc job cpu core thread parallel pool node host rank mpi slurm cluster distrib partition queue";
 
 const char thread_variables[] =
     "OMP_NUM_THREADS MKL_NUM_THREADS OPENBLAS_NUM_THREADS BLIS_NUM_THREADS "
@@ -31,7 +31,7 @@ const struct program known_programs[] = {
      "file diff cmp bc rev shuf tac nl column getent sync clear tar unzip zip zcat rsync scp wget curl git svn mail "
      "sendmail ldd nvidia-smi rocm-smi vmstat iostat ifconfig ip lfs dos2unix envsubst jq yes sbatch squeue sacct "
      "sstat sinfo scancel sbcast seff conda mamba micromamba activate deactivate virtualenv workon pip pip3 pyenv spack "
-     "find sort setenv lmod",
+     "find sort setenv lmod singularity:pull apptainer:pull",
      ROLE_HOUSEKEEPING, 0, NULL, NULL},
     {"gzip gunzip bzip2 bunzip2 md5sum sha1sum sha256sum sha512sum tabix bedtools vcftools seqtk prodigal "
      "bwa:index samtools:faidx samtools:dict gmx:grompp gmx:editconf gmx:pdb2gmx gmx:solvate gmx:genion "
@@ -56,7 +56,8 @@ const struct program known_programs[] = {
     {"salmon diamond", ROLE_THREADED, GREEDY, "-p --threads", NULL},
     {"megahit", ROLE_THREADED, GREEDY, "-t --num-cpu-threads", NULL},
     {"plink mmseqs", ROLE_THREADED, GREEDY, "--threads", NULL},
-    {"fmriprep mriqc qsiprep", ROLE_THREADED, GREEDY, "--nprocs --nthreads --n_cpus --n-cpus", NULL},
+    {"fmriprep mriqc qsiprep", ROLE_THREADED, GREEDY, "--nprocs --n_procs --nthreads --n_cpus --n-cpus",
+     NULL},
     {"cellranger", ROLE_THREADED, GREEDY | MAY_SPREAD, "--localcores", NULL},
     {"pigz unpigz pbzip2", ROLE_THREADED, GREEDY, "-p --processes", NULL},
     {"xz zstd", ROLE_THREADED, GREEDY | AT_MOST, "-T --threads", NULL},
@@ -89,7 +90,8 @@ const struct program known_programs[] = {
      "-i -m -N -C -p --interleave --membind --cpunodebind --physcpubind --preferred"},
     {"perf:stat perf:record strace nsys:profile", ROLE_WRAPPER, 0, NULL, "-e -o -r -t -F --output --trace"},
     {"conda:run mamba:run micromamba:run", ROLE_WRAPPER, ANY_FOLDER, NULL, "-n -p --name --prefix --cwd"},
-    {"singularity:exec apptainer:exec", ROLE_WRAPPER, ANY_FOLDER | TAKES_OPERAND | CONTAINER, NULL,
+    {"singularity:exec apptainer:exec singularity:run apptainer:run", ROLE_WRAPPER,
+     ANY_FOLDER | TAKES_OPERAND | CONTAINER, NULL,
      "-B --bind -H --home -W --workdir --pwd --cwd -o --overlay --env --env-file -S --scratch --mount --app --no-mount"},
 
     {"parallel env_parallel", ROLE_PARALLEL, ANY_FOLDER, "-j -P --jobs --max-procs",
@@ -106,8 +108,12 @@ const struct program known_programs[] = {
     {"ibrun aprun mpprun ccc_mprun jsrun lrun mpirun_rsh prun oshrun upcxx-run cafrun", ROLE_LAUNCHER,
      ANY_FOLDER, "-n -np", NULL},
 
-    {"ssh pdsh clush pssh mpssh dsh rsh nodeset charmrun torchrun accelerate deepspeed horovodrun ray dask dask-mpi "
-     "dask-scheduler dask-ssh ipcluster spark-submit start-all.sh snakemake nextflow cromwell toil canu orca g09 g16 "
+    {"torchrun accelerate deepspeed horovodrun", ROLE_SPREADER, ANY_FOLDER | USES_THREAD_VARIABLES, NULL,
+     NULL},
+    {"snakemake", ROLE_SPREADER, ANY_FOLDER, "--cores -c",
+     "--cluster --cluster-sync --drmaa --slurm --executor -e --profile --workflow-profile -n --dry-run --dryrun --unlock"},
+    {"ssh pdsh clush pssh mpssh dsh rsh nodeset charmrun ray dask dask-mpi "
+     "dask-scheduler dask-ssh ipcluster spark-submit start-all.sh nextflow cromwell toil canu orca g09 g16 "
      "molpro qchem abaqus fluent comsol ansys cfx5solve starccm+ runParallel foamJob paramrun launcher glost_launch "
      "hq flux salloc trim_galore gatk",
      ROLE_SPREADER, ANY_FOLDER, NULL, NULL},

@@ -29,7 +29,8 @@ enum trait {
     ANY_FOLDER = 1 << 5,        /* a file of this name is this program, wherever it lies */
     TAKES_OPERAND = 1 << 6,     /* wrappers: one word stands before the command */
     CONTAINER = 1 << 7,
-    MAY_SPREAD = 1 << 8 /* can reach other nodes, whatever its thread count */
+    USES_THREAD_VARIABLES = 1 << 8,
+    MAY_SPREAD = 1 << 9 /* can reach other nodes, whatever its thread count */
 };
 
 /* Lists are separated by spaces. "conda:run" names a subcommand. */
@@ -38,8 +39,9 @@ struct program {
     enum role role;
     uint32_t traits;
     const char *count_flags;
-    const char
-        *value_flags; /* other options that take a value; for ROLE_THREADED, those that count processes */
+    /* Other options that take a value. For ROLE_THREADED, those that count processes; for ROLE_SPREADER,
+     * those with which the count is not of this node's cores. */
+    const char *value_flags;
 };
 
 extern const struct program known_programs[];

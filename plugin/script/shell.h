@@ -19,6 +19,7 @@ struct value {
     const char *text; /* NULL: unset */
     uint32_t line;    /* 0: the script did not assign it */
     bool exported;
+    bool conditional; /* assigned in a branch that may not be taken */
 };
 
 struct variable;
@@ -78,6 +79,7 @@ struct shell {
     bool rehearsing;       /* a loop is being run only to see which variables it changes */
     bool compared_unknown; /* the last condition hung on a value that is not known */
     bool mentioned_hosts;
+    bool sourced_unknown; /* a file that is the job's work, unless a launcher follows */
     bool exports_all;
     bool has_functions, sets_threads;
 };

@@ -97,7 +97,9 @@ void variable_set(struct shell *shell, const char *name, struct value value)
 void variable_assign(struct shell *shell, const char *name, const char *text)
 {
     const struct value before = find_or_add(shell, name)->value;
-    variable_set(shell, name, (struct value){text, shell->line, before.exported || shell->exports_all});
+    variable_set(
+        shell, name,
+        (struct value){text, shell->line, before.exported || shell->exports_all, shell->context.conditional});
 }
 
 static void add_change(struct shell *shell, struct changes *changes, struct arena *arena,
@@ -168,7 +170,7 @@ static bool merge_one(struct shell *shell, struct variable *variable, struct val
 {
     const bool agree = one.text == other.text || same(one.text, other.text);
     const struct value merged = {agree ? one.text : UNKNOWN, one.line > other.line ? one.line : other.line,
-                                 one.exported || other.exported};
+                                 one.exported || other.exported, one.conditional || other.conditional};
     const bool changed = merged.text != variable->value.text && !same(merged.text, variable->value.text);
     change(shell, variable, merged);
     return changed;

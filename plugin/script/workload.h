@@ -41,11 +41,12 @@ struct run {
     uint32_t line;
     const char *program;
     struct range threads; /* of each process */
+    int64_t processes;    /* that `threads` is spread over, where the program counts both */
     enum thread_source source;
     struct setting setting;
     struct setting fan; /* the width of the parallel or xargs around it */
     const struct launch *launch;
-    bool conditional;
+    bool conditional, builds;
     bool stays_local; /* it cannot start anything on another node */
 };
 

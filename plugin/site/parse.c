@@ -49,6 +49,7 @@ static const struct field policy_fields[] = {
     FIELD(policy, memory_per_gpu, FIELD_SIZE),
     FIELD(policy, ignores_memory, FIELD_BOOL),
     FIELD(policy, binds_tasks, FIELD_BOOL),
+    FIELD(policy, cpus_come_with_gpus, FIELD_BOOL),
     FIELD(policy, read_only_paths, FIELD_WORDS),
     END,
 };

@@ -28,7 +28,7 @@ struct policy {
     int64_t default_memory_per_cpu, default_memory_per_node, max_memory_per_cpu;
     int64_t memory_limit_per_node, memory_limit_per_core, memory_limit_per_gpu;
     int64_t cores_per_gpu, memory_per_gpu;
-    bool time_required, ignores_memory, binds_tasks;
+    bool time_required, ignores_memory, binds_tasks, cpus_come_with_gpus;
     struct words read_only_paths;
     uint8_t levels[MOST_RULES]; /* enum level, by rule index */
 };

@@ -125,17 +125,25 @@ static void replay_all(void *context)
     }
 }
 
-bool read_command_line(struct arena *arena, enum client client, struct command_line *line)
+struct words own_arguments(struct arena *arena)
 {
     const struct file file = file_read(arena, "/proc/self/cmdline", LONGEST_COMMAND_LINE);
-    if (file.bytes == NULL || file.truncated || file.length == 0 || !options_are_readable())
+    struct words words = {0};
+    for (size_t at = 0; !file.truncated && at < file.length; at += strlen(file.bytes + at) + 1)
+        words_add(arena, &words, file.bytes + at);
+    return words;
+}
+
+bool read_command_line(struct arena *arena, enum client client, struct command_line *line)
+{
+    const struct words words = own_arguments(arena);
+    if (words.count == 0 || !options_are_readable())
         return false;
-    struct replay replay = {.arena = arena, .client = client, .line = line};
-    char *const bytes = arena_copy(arena, file.bytes, file.length);
-    for (char *word = bytes; word < bytes + file.length; word += strlen(word) + 1) {
-        replay.words = arena_extend(arena, replay.words, (size_t)replay.count, sizeof *replay.words);
-        replay.words[replay.count++] = word;
-    }
+    struct replay replay = {
+        arena, client, line, arena_alloc(arena, (words.count + 1) * sizeof(char *)), (int)words.count,
+        NULL,  NULL};
+    for (size_t i = 0; i < words.count; i++)
+        replay.words[i] = arena_string(arena, words.items[i]);
     const int saved_index = optind;
     const int saved_reporting = opterr;
     opterr = 0;

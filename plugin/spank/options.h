@@ -17,5 +17,7 @@ struct command_line {
     struct words command; /* the script and its arguments, or what srun or salloc is to run */
 };
 
+/* The words that this process was started with; none if they cannot be read. */
+struct words own_arguments(struct arena *arena);
 /* False if it cannot be read. */
 bool read_command_line(struct arena *arena, enum client client, struct command_line *line);

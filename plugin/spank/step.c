@@ -1,6 +1,7 @@
 /* An srun inside a job. It runs thousands of times under some tools, so it reads nothing unless it may
  * have something to say, and it never stops a step. */
 #include "rules/step.h"
+#include "job/arguments.h"
 #include "job/gather.h"
 #include "job/lists.h"
 #include "report/findings.h"
@@ -74,13 +75,25 @@ static bool is_mpi_helper(void)
             listed(mpi_helpers, base_name(arguments[0])));
 }
 
+/* srun has turned the words into flags by now, and its getter no longer has them. */
+static const char *typed_binding(struct arena *arena)
+{
+    const char *binding = or_else(getenv("SLURM_CPU_BIND"), "");
+    struct arguments arguments = {.dialect = FOR_SRUN, .words = own_arguments(arena), .next = 1};
+    while (arguments_next(&arguments) != ARGUMENT_END)
+        if (listed("cpu-bind cpu_bind", arguments.name) && arguments.value != NULL)
+            binding = arguments.value;
+    return binding;
+}
+
 static struct step this_step(struct arena *arena)
 {
     uint32_t tasks = 0;
     uint32_t nodes = 0;
     (void)spank_get_item(plugin.spank, S_JOB_TOTAL_TASK_COUNT, &tasks);
     (void)spank_get_item(plugin.spank, S_JOB_NNODES, &nodes);
-    const char *const binding = or_else(option_value(arena, "cpu-bind"), option_value(arena, "cpu_bind"));
+    const char *const binding =
+        option_is_set("cpu-bind") || option_is_set("cpu_bind") ? typed_binding(arena) : NULL;
     const bool binds =
         binding != NULL && (strstr(binding, "core") != NULL || strstr(binding, "thread") != NULL);
     return (struct step){.release = plugin.release,

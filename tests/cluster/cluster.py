@@ -158,9 +158,6 @@ class Cluster:
         for index in range(2):
             (folder / f"gpu{index}").touch()
         (folder / "gres.conf").write_text(f"NodeName=g1 Name=gpu Type=tesla File={folder}/gpu[0-1]\n")
-        version = re.search(r"(\d+)\.(\d+)", self.run(["sbatch", "--version"]).stdout)
-        assert version, "sbatch does not run"
-        self.release = (int(version[1]), int(version[2]))
         # No plugin that would touch the machine's cgroups is configured, but some releases want one named.
         if self.release >= (21, 8) and not (folder / "cgroup.conf").exists():
             (folder / "cgroup.conf").write_text(f"CgroupPlugin={'disabled' if self.release >= (24, 5) else 'cgroup/v1'}\n")
@@ -186,6 +183,9 @@ class Cluster:
         shutil.copy(BUILD / "hygiene.so", self.plugin)
         shutil.copy(BUILD / "slurm-hygiene", self.folder / "bin")
         self.write_plugstack()
+        version = re.search(r"(\d+)\.(\d+)", self.run(["slurmctld", "-V"]).stdout)
+        assert version, "slurmctld does not run"
+        self.release = (int(version[1]), int(version[2]))
         self.start_munge()
         self.start_accounting()
         self.write_configuration()
@@ -271,4 +271,5 @@ class AccountingCluster(Cluster):
             f"AccountingStoragePass={self.folder}/munge.socket",
             "JobAcctGatherType=jobacct_gather/linux",
             "JobAcctGatherFrequency=task=1",
+            *(["AccountingStoreFlags=job_script"] if self.release >= (21, 8) else []),
         ]

@@ -18,14 +18,31 @@ static const char *more_work(const struct subject *subject, const struct run *ru
     const int64_t factor = subject->fit.demand.cpus / subject->work.peak.cores;
     if (run->fan.value > 0)
         return format(subject->arena, "%s" I64, run->fan.spelling, run->fan.value * factor);
-    if (run->launch != NULL && run->launch->tasks.value > 0 &&
+    if (run->launch != NULL && run->launch->tasks.value > 1 &&
         run->launch->tasks.value < subject->fit.demand.tasks)
         return format(subject->arena, "%s" I64, run->launch->tasks.spelling, subject->fit.demand.tasks);
-    if (run->setting.spelling == NULL || subject->work.peak.commands > 1 ||
+    if (run->setting.spelling == NULL || run->source != THREADS_SET || subject->work.peak.commands > 1 ||
         (run->launch == NULL && subject->fit.demand.nodes.high > 1))
         return NULL;
     return format(subject->arena, "%s" I64, run->setting.spelling,
                   subject->fit.demand.cpus / (subject->work.peak.cores / most(run->threads.high, 1)));
+}
+
+/* One program at several widths is a scaling test, whose small runs are deliberate. */
+static bool is_sweep(const struct workload *work, const struct run *widest)
+{
+    for (size_t i = 0; i < work->run_count; i++) {
+        const struct run *const run = work->runs[i];
+        const bool ranks_differ = run->launch != NULL && widest->launch != NULL &&
+                                  run->launch->ranks.high != widest->launch->ranks.high;
+        const bool by_variable =
+            run->setting.spelling != NULL && ends_with(run->setting.spelling, "THREADS=");
+        if (same(run->program, widest->program) &&
+            (ranks_differ ||
+             (run->threads.high != widest->threads.high && (run->line == widest->line || by_variable))))
+            return true;
+    }
+    return false;
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
@@ -40,7 +57,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t busy = work->peak.cores;
     const int64_t cores = asked_cores(subject);
     const int64_t needed = most(busy, times(memory_in_cores(subject), fit->demand.nodes.low));
-    if (times(needed, 2) > cores || cores - busy < 2)
+    if (times(needed, 2) > cores || cores - busy < 2 || is_sweep(work, run))
         return false;
     const char *const more = more_work(subject, run);
     const char *const fewer = fewer_cpus(subject, run, needed);

@@ -21,8 +21,8 @@ static bool check(const struct subject *subject, struct finding *finding)
         others.length > 0 ? format(subject->arena, "; it will also skip line%s %s",
                                    ignored.count > 2 ? "s" : "", others.bytes)
                           : "");
-    finding->cost = format(subject->arena, "the job runs without %.60s", first->options);
-    finding->help = format(subject->arena, "write \"#SBATCH %.80s\" %s", first->options,
+    finding->cost = format(subject->arena, "the job runs without %.400s", first->options);
+    finding->help = format(subject->arena, "write \"#SBATCH %.400s\" %s", first->options,
                            late ? format(subject->arena, "above line %u", ignored.first_command)
                                 : "from the first column");
     return true;

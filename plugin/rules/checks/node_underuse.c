@@ -38,6 +38,10 @@ static const char *help_for_request(const struct subject *subject, const struct 
     const bool launches =
         subject->work.launch_count > 0 || (!subject->work.computes && subject->fit.demand.tasks > 1);
     const char *const bundle = "bundle more work into the job, for example with GNU parallel";
+    if (!launches && subject->fit.demand.tasks > usage->nodes)
+        return format(subject->arena,
+                      "if the program is threaded, use \"%s --cpus-per-task=" I64 "\"; if not, %s",
+                      task_options(subject, usage->nodes, 1), usage->node_cores, bundle);
     if (threaded == NULL)
         return format(subject->arena, "use \"%s\", or %s", more_tasks(subject, usage, 1), bundle);
     if (launches)
@@ -65,7 +69,8 @@ static const char *help_for_launch(const struct subject *subject, const struct u
                       divide_up(usage->nodes * usage->node_cores, launch->ranks.high));
     const bool needs_tasks =
         subject->fit.demand.states_tasks && subject->fit.demand.tasks < ranks && *options != '\0';
-    return format(subject->arena, "use \"%s" I64 "\"%s%s",
+    return format(subject->arena, "%suse \"%s" I64 "\"%s%s",
+                  launch->ranks.high == 1 ? "if the program uses MPI, " : "",
                   or_else(launch->tasks.spelling, format(subject->arena, "%s -n ", launch->name)), ranks,
                   needs_tasks ? format(subject->arena, " with \"%s\"", options) : "", one_thread);
 }
@@ -87,12 +92,14 @@ static const char *help_for_script(const struct subject *subject, struct finding
     if (run->fan.spelling != NULL && run->fan.value > 0)
         return format(subject->arena, "use \"%s" I64 "\"", run->fan.spelling,
                       divide_up(usage->nodes * usage->node_cores, most(peak->cores / run->fan.value, 1)));
+    const bool has_ranks =
+        run->launch != NULL && (run->launch->ranks.high > 1 || run->source == THREADS_ASSUMED);
     if (peak->commands > 1 || run->fan.spelling != NULL ||
-        (run->launch == NULL && run->source == THREADS_SERIAL && run->setting.spelling == NULL))
+        (!has_ranks && run->source == THREADS_SERIAL && run->setting.spelling == NULL))
         return format(subject->arena,
                       "run " I64 " such commands at a time, for example with \"parallel -j " I64 "\"", copies,
                       copies / usage->nodes);
-    if (run->launch != NULL)
+    if (has_ranks)
         return help_for_launch(subject, usage, run);
     if (run->setting.spelling == NULL)
         return format(subject->arena, "give the pool " I64 " workers", usage->node_cores);

@@ -12,13 +12,71 @@ static const char *read_only_root(const struct subject *subject, const char *pat
     return NULL;
 }
 
-/* Only in the folder part: in a file's name it is odd, but harmless. */
-static bool has_shell_syntax(const char *path)
+static bool starts_at_home(const char *path)
+{
+    return (path[0] == '~' && strchr(path, '/') != NULL) || strstr(path, "/~/") != NULL;
+}
+
+static bool has_variable(const char *path)
 {
     const char *const dollar = strchr(path, '$');
-    const bool variable = dollar != NULL && (is_name_char(dollar[1]) || is_one_of(dollar[1], "{("));
-    return (path[0] == '~' && strchr(path, '/') != NULL) || strstr(path, "/~/") != NULL ||
-           (variable && strchr(dollar, '/') != NULL);
+    return dollar != NULL && (is_name_char(dollar[1]) || is_one_of(dollar[1], "{("));
+}
+
+/* The path with Slurm's own patterns for the variables that have one. */
+static const char *in_slurm_words(const struct subject *subject, const char *path)
+{
+    static const char *const patterns[][2] = {
+        {"USER", "%u"},
+        {"SLURM_JOB_ID", "%j"},
+        {"SLURM_JOBID", "%j"},
+        {"SLURM_JOB_NAME", "%x"},
+        {"SLURM_ARRAY_JOB_ID", "%A"},
+        {"SLURM_ARRAY_TASK_ID", "%a"},
+        {"SLURM_SUBMIT_DIR", "."},
+        {"PWD", "."},
+    };
+    const char *const home = or_else(subject->job->home, "$HOME");
+    struct text text = {.arena = subject->arena};
+    text_put(&text, starts_with(path, "~/") ? home : "");
+    for (const char *at = path + starts_with(path, "~/"); *at != '\0';) {
+        const bool braced = starts_with(at, "${");
+        size_t length = 0;
+        while (*at == '$' && is_name_char(at[1 + braced + length]))
+            length++;
+        const char *const name = length > 0 && (!braced || at[2 + length] == '}')
+                                     ? arena_copy(subject->arena, at + 1 + braced, length)
+                                     : "";
+        const char *pattern = same(name, "HOME") ? home : NULL;
+        for (size_t i = 0; i < COUNT_OF(patterns); i++)
+            pattern = same(patterns[i][0], name) ? patterns[i][1] : pattern;
+        text_add(&text, or_else(pattern, at), pattern != NULL ? strlen(pattern) : 1);
+        at += pattern != NULL ? 1 + length + 2 * (size_t)braced : 1;
+    }
+    return text_string(&text);
+}
+
+static void describe_shell_syntax(const struct subject *subject, const char *option, const char *path,
+                                  struct finding *finding)
+{
+    const char *const rewritten = in_slurm_words(subject, path);
+    const char *const name = base_name(rewritten);
+    const bool in_folder = starts_at_home(path) || strchr(path, '$') < base_name(path);
+    const bool may_create = subject->job->release == 0 || subject->job->release >= RELEASE(23, 2, 0);
+    finding->message =
+        format(subject->arena, "Slurm expands no %s in --%s, so it takes the %s's name as it stands",
+               has_variable(path) ? "shell variable" : "~", option, in_folder ? "folder" : "file");
+    if (!has_variable(rewritten) && !starts_at_home(rewritten) && read_only_root(subject, rewritten) == NULL)
+        finding->help = format(subject->arena, "use \"--%s=%s\"", option, rewritten);
+    else
+        finding->help =
+            format(subject->arena,
+                   "use \"--%s=%s\", or write the path out in full (%%u is your user name, %%j the job id)",
+                   option, has_variable(name) ? "%x-%j.log" : name);
+    if (!in_folder)
+        finding->cost = "the log gets a wrong name, and jobs may overwrite each other's";
+    else if (may_create)
+        finding->cost = "the log lands in a wrongly named folder, or the job fails without one";
 }
 
 static bool check_path(const struct subject *subject, enum option_id id, struct finding *finding)
@@ -29,19 +87,11 @@ static bool check_path(const struct subject *subject, enum option_id id, struct 
         or_else(subject->request->option[id].typed, or_else(value_of(subject->request, id), "slurm-%j.out"));
     const char *const root =
         read_only_root(subject, path_from(subject->arena, job_folder(subject->arena, job), path));
-    const char *const here = format(subject->arena, "--%s=%s", option,
-                                    strchr(base_name(path), '$') == NULL ? base_name(path) : "%x-%j.log");
-    const bool may_create = job->release == 0 || job->release >= RELEASE(23, 2, 0);
+    const char *const here = format(subject->arena, "--%s=%s", option, base_name(path));
     point_at(subject, finding, id);
     finding->cost = "the job fails as it starts, and leaves no log";
-    if (has_shell_syntax(path)) {
-        finding->message = format(
-            subject->arena, "Slurm expands no %s in --%s, so it will look for a folder with that very name",
-            strchr(path, '$') == NULL ? "~" : "shell variable", option);
-        finding->help = format(subject->arena,
-                               "use \"%s\", or write the folder out in full (%%u is your user name)", here);
-        if (may_create)
-            finding->cost = "the log lands in a wrongly named folder, or the job fails without one";
+    if (has_variable(path) || starts_at_home(path)) {
+        describe_shell_syntax(subject, option, path, finding);
     } else if (root != NULL) {
         const bool from_there =
             read_only_root(subject, path_from(subject->arena, job_folder(subject->arena, job), "log")) !=

@@ -1,98 +1,131 @@
 #include "rules/rule.h"
 
-static void say(const struct subject *subject, struct finding *finding, const struct launch *launch,
-                int64_t wanted, const char *what, int64_t held)
-{
-    finding->message = format(subject->arena, "%s asks for " I64 " %s, and the job has " I64, launch->name,
-                              wanted, what, held);
-}
+/* A step, measured against the job. */
+struct step_size {
+    const struct launch *launch;
+    int64_t ranks, each; /* each: CPUs for a rank */
+    int64_t room;        /* the CPUs that it can have */
+    bool room_is_nodes;  /* the job gave only -N, which is taken to mean whole nodes */
+};
 
-/* The request that would hold the step, or else the step that the request holds. */
-static const char *advise(const struct subject *subject, const struct finding *finding,
-                          const struct launch *launch, int64_t fitting_ranks)
-{
-    const struct demand *const demand = &subject->fit.demand;
-    const int64_t ranks = launch->ranks.low;
-    const int64_t nodes = most(launch->nodes, demand->nodes.low);
-    const char *const tasks = states(subject->request, OPT_NODES) ||
-                                      states(subject->request, OPT_NTASKS_PER_NODE) || launch->nodes > 0
-                                  ? task_options(subject, nodes, divide_up(ranks, nodes))
-                                  : format(subject->arena, "--ntasks=" I64, ranks);
-    const int64_t cpus = launch->cpus_per_task > 0 ? launch->cpus_per_task : most(demand->cpus / ranks, 1);
-    const char *const choices[] = {
-        launch->cpus_per_task > 0 || cpus < demand->cpus_per_task
-            ? format(subject->arena, "%s%s--cpus-per-task=" I64, tasks, *tasks != '\0' ? " " : "", cpus)
-            : NULL,
-        tasks};
-    const char *const bigger = best_advice(subject, finding, choices, COUNT_OF(choices));
-    const char *const smaller =
-        launch->nodes > subject->fit.nodes.high
-            ? format(subject->arena, "%s -N " I64, launch->name, subject->fit.nodes.high)
-        : launch->tasks.spelling != NULL && fitting_ranks > 0
-            ? format(subject->arena, "%s" I64, launch->tasks.spelling, fitting_ranks)
-        : launch->cpus_per_task > 0
-            ? format(subject->arena, "%s -c " I64, launch->name, most(demand->cpus / ranks, 1))
-            : format(subject->arena, "%s -n " I64, launch->name, most(fitting_ranks, 1));
-    return advice_works(subject, finding, bigger)
-               ? format(subject->arena, "use \"%s\" for the job, or \"%s\"", bigger, smaller)
-               : format(subject->arena, "use \"%s\"", smaller);
-}
-
-static bool exceeds(const struct subject *subject, const struct launch *launch, struct finding *finding)
+static struct step_size measure(const struct subject *subject, const struct launch *launch)
 {
     const struct fit *const fit = &subject->fit;
     const struct demand *const demand = &fit->demand;
-    const bool is_srun = launch->role == ROLE_SRUN;
-    const bool inherits =
-        is_srun && subject->job->release > 0 && !srun_forgets_cpus_per_task(subject->job->release);
-    const int64_t each = launch->cpus_per_task > 0                ? launch->cpus_per_task
-                         : inherits && launch->cpus_per_task == 0 ? demand->cpus_per_task
-                                                                  : 1;
-    const int64_t ranks = launch->names_tasks || launch->cpus_per_task > 0 ? launch->ranks.low : 0;
-    /* A job that gives only -N is taken to mean whole nodes; and an undescribed cluster may give them anyway.
-     */
-    const bool counted = demand->states_tasks || demand->states_cpus || !states(subject->request, OPT_NODES);
-    int64_t cpus =
-        fit->smallest == NULL
-            ? (demand->states_tasks ? times(fit->most_cpus, fit->most_threads_per_core) : UNBOUNDED)
-            : fit->most_cpus;
-    for (size_t i = 0; i < fit->placement_count && !counted; i++)
-        cpus = most(cpus, times(node_cpus(fit->placements[i].kind), fit->nodes.high));
-    int64_t fitting_ranks =
-        least(cpus, fit->whole_node ? cpus / fit->most_threads_per_core : demand->cpus) / each;
-    if (is_srun && launch->nodes > fit->nodes.high)
-        say(subject, finding, launch, launch->nodes, "nodes", fit->nodes.high);
-    else if (times(ranks, each) > cpus)
-        say(subject, finding, launch, times(ranks, each),
-            each > 1 ? format(subject->arena, "CPUs (" I64 " for each task)", each) : "CPUs",
-            fit->smallest != NULL ? cpus : demand->cpus);
-    else if (launch->counts_slots && demand->states_tasks && !demand->tasks_vary && ranks > demand->tasks)
-        finding->message =
-            format(subject->arena,
-                   "%s asks for " I64 " ranks, and Open MPI starts no more than the job's " I64 " task%s",
-                   launch->name, ranks, demand->tasks, plural(demand->tasks));
-    else
-        return false;
-    if (launch->counts_slots && demand->states_tasks)
-        fitting_ranks = least(fitting_ranks, demand->tasks);
-    finding->place.line = launch->line;
-    finding->cost = is_srun || launch->counts_slots ? "the step fails as soon as the job starts"
-                                                    : "the ranks fail to start, or fight over the CPUs";
-    finding->help = advise(subject, finding, launch, fitting_ranks);
-    return true;
+    const bool inherits = launch->role == ROLE_SRUN && subject->job->release > 0 &&
+                          !srun_forgets_cpus_per_task(subject->job->release);
+    struct step_size step = {
+        .launch = launch,
+        .ranks = launch->names_tasks || launch->cpus_per_task > 0 ? launch->ranks.low : 0,
+        .each = launch->cpus_per_task > 0                ? launch->cpus_per_task
+                : inherits && launch->cpus_per_task == 0 ? demand->cpus_per_task
+                                                         : 1,
+        .room = fit->most_cpus,
+        .room_is_nodes = !demand->states_tasks && !demand->states_cpus && states(subject->request, OPT_NODES),
+    };
+    if (fit->smallest ==
+        NULL) /* a cluster that is not described may give whole nodes, or two threads a CPU */
+        step.room = demand->states_tasks ? times(fit->most_cpus, fit->most_threads_per_core) : UNBOUNDED;
+    for (size_t i = 0; i < fit->placement_count && step.room_is_nodes; i++)
+        step.room = most(step.room, times(node_cpus(fit->placements[i].kind), fit->nodes.high));
+    return step;
+}
+
+static const char *describe(const struct subject *subject, const struct step_size *step)
+{
+    const struct fit *const fit = &subject->fit;
+    const struct launch *const launch = step->launch;
+    if (launch->role == ROLE_SRUN && launch->nodes > fit->nodes.high)
+        return format(subject->arena, "srun asks for " I64 " nodes, and the job has " I64, launch->nodes,
+                      fit->nodes.high);
+    if (times(step->ranks, step->each) > step->room)
+        return format(
+            subject->arena, "%s asks for " I64 " CPUs%s, and the job%s " I64, launch->name,
+            times(step->ranks, step->each),
+            step->each > 1 && step->ranks > 1
+                ? format(subject->arena, " (" I64 " for each of " I64 " tasks)", step->each, step->ranks)
+                : "",
+            step->room_is_nodes ? "'s nodes hold at most" : " has",
+            fit->smallest != NULL ? step->room : fit->demand.cpus);
+    if (launch->counts_slots && fit->demand.states_tasks && !fit->demand.tasks_vary &&
+        step->ranks > fit->demand.tasks)
+        return format(subject->arena,
+                      "%s asks for " I64 " ranks, and Open MPI starts no more than the job's " I64 " task%s",
+                      launch->name, step->ranks, fit->demand.tasks, plural(fit->demand.tasks));
+    return NULL;
+}
+
+static const char *bigger_job(const struct subject *subject, const struct finding *finding,
+                              const struct step_size *step)
+{
+    const struct demand *const demand = &subject->fit.demand;
+    const struct launch *const launch = step->launch;
+    const int64_t ranks = most(most(launch->ranks.low, launch->nodes), 1);
+    const int64_t cpus = launch->cpus_per_task > 0 || step->each > 1
+                             ? step->each
+                             : most(least(demand->cpus / ranks, demand->cpus_per_task), 1);
+    const int64_t node_room =
+        subject->fit.commonest != NULL ? most(subject->fit.commonest->usable_cpus / cpus, 1) : ranks;
+    const int64_t nodes = launch->nodes > 0
+                              ? launch->nodes
+                              : most(least(demand->nodes.low, ranks), divide_up(ranks, node_room));
+    const bool placed = states(subject->request, OPT_NODES) ||
+                        states(subject->request, OPT_NTASKS_PER_NODE) || launch->nodes > 0;
+    struct text options = {.arena = subject->arena};
+    text_put(&options, placed                   ? task_options(subject, nodes, divide_up(ranks, nodes))
+                       : ranks != demand->tasks ? format(subject->arena, "--ntasks=" I64, ranks)
+                                                : "");
+    if (cpus != demand->cpus_per_task)
+        text_item(&options, " ", format(subject->arena, "--cpus-per-task=" I64, cpus));
+    return options.length > 0 && advice_works(subject, finding, options.bytes) ? options.bytes : NULL;
+}
+
+static const char *smaller_step(const struct subject *subject, const struct step_size *step)
+{
+    const struct fit *const fit = &subject->fit;
+    const struct launch *const launch = step->launch;
+    const int64_t cpus =
+        fit->whole_node || step->room_is_nodes ? step->room / fit->most_threads_per_core : fit->demand.cpus;
+    const int64_t ranks = least(
+        cpus / step->each, launch->counts_slots && fit->demand.states_tasks ? fit->demand.tasks : UNBOUNDED);
+    if (launch->role == ROLE_SRUN && launch->nodes > fit->nodes.high)
+        return format(subject->arena, "srun -N " I64, fit->nodes.high);
+    if (ranks > 0 && (launch->tasks.spelling != NULL || launch->cpus_per_task <= 0 || cpus < step->ranks))
+        return format(subject->arena, "%s" I64,
+                      or_else(launch->tasks.spelling, format(subject->arena, "%s -n ", launch->name)), ranks);
+    const char *const fewer_ranks = cpus < step->ranks ? format(subject->arena, " -n " I64, cpus) : "";
+    return format(subject->arena,
+                  launch->role == ROLE_SRUN ? "srun%s -c " I64 : "mpirun%s --map-by slot:PE=" I64,
+                  fewer_ranks, most(cpus / most(step->ranks, 1), 1));
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
 {
+    struct step_size largest = {0};
     if (subject->fit.demand.vague || why_nothing_fits(&subject->fit) != FITS)
         return false;
     for (size_t i = 0; i < subject->work.launch_count; i++) {
         const struct launch *const launch = subject->work.launches[i];
-        if (launch->role != ROLE_LAUNCHER && !launch->uncertain && !launch->overcommits &&
-            exceeds(subject, launch, finding))
-            return true;
+        const struct step_size step = measure(subject, launch);
+        if (launch->role == ROLE_LAUNCHER || launch->uncertain || launch->overcommits ||
+            (largest.launch != NULL && times(step.ranks, step.each) <= times(largest.ranks, largest.each)))
+            continue;
+        if (describe(subject, &step) != NULL)
+            largest = step;
     }
-    return false;
+    if (largest.launch == NULL)
+        return false;
+    const char *const bigger = bigger_job(subject, finding, &largest);
+    const char *const smaller = smaller_step(subject, &largest);
+    finding->place.line = largest.launch->line;
+    finding->message = describe(subject, &largest);
+    finding->cost = largest.launch->role == ROLE_SRUN || largest.launch->counts_slots
+                        ? "the step fails as soon as the job starts"
+                        : "the ranks fail to start, or fight over the CPUs";
+    finding->help = bigger != NULL
+                        ? format(subject->arena, "use \"%s\" for the job, or \"%s\"", bigger, smaller)
+                        : format(subject->arena, "use \"%s\"", smaller);
+    return true;
 }
 
 const struct rule rule_step_exceeds_job = {

@@ -54,6 +54,11 @@ static bool check(const struct subject *subject, struct finding *finding)
         demand->tasks, run->program);
     finding->help = format(subject->arena, "use \"%s%s%s\"", task_options(subject, 1, 1),
                            demand->cpus_per_task > 1 ? " --cpus-per-task=1" : "", same_memory(subject, 1));
+    if (run->setting.spelling != NULL)
+        finding->help =
+            format(subject->arena,
+                   "%s; to use the cores instead, also give \"--cpus-per-task=" I64 "\" and \"%s" I64 "\"",
+                   finding->help, demand->cpus, run->setting.spelling, demand->cpus);
     set_idle_cost(subject, finding, asked_cores(subject) - 1);
     return true;
 }

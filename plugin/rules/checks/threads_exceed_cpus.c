@@ -43,13 +43,17 @@ static bool pool_takes_machine(const struct subject *subject, const struct run *
 static bool run_exceeds(const struct subject *subject, const struct run *run, struct finding *finding)
 {
     const struct fit *const fit = &subject->fit;
-    /* Without a site file a CPU may be a core with two hardware threads. */
-    const int64_t slack = fit->smallest == NULL ? fit->most_threads_per_core : 1;
+    /* Without a site file a CPU may be a core with two hardware threads; and compilers wait on files. */
+    const int64_t slack = (fit->smallest == NULL ? fit->most_threads_per_core : 1) * (run->builds ? 2 : 1);
     const int64_t threads = run->threads.low;
     const int64_t ranks =
         run->launch != NULL && !run->launch->uncertain ? most(run->launch->ranks.low, 1) : 1;
     const int64_t cpus = ranks > 1 ? fit->most_cpus : fit->most_node_cpus;
-    if (run->source != THREADS_SET || threads < 2 || times(ranks, threads) <= times(cpus, slack))
+    const int64_t step_cpus = run->launch != NULL ? most(run->launch->cpus_per_task, 1) : 1;
+    const bool step_is_too_big =
+        run->launch != NULL && times(ranks, step_cpus) > cpus; /* another rule's matter */
+    if (run->source != THREADS_SET || threads < 2 || step_is_too_big ||
+        times(ranks, threads) <= times(cpus, slack))
         return false;
     finding->message =
         ranks > 1 ? format(subject->arena, I64 " tasks with " I64 " threads each make " I64 " threads, on %s",
@@ -57,7 +61,7 @@ static bool run_exceeds(const struct subject *subject, const struct run *run, st
                   : format(subject->arena, "%s runs " I64 " threads or workers on %s", run->program, threads,
                            in_cpus(subject, cpus));
     const int64_t held = fit->whole_node ? cpus / fit->most_threads_per_core : least(cpus, fit->demand.cpus);
-    finding->help = advise(subject, finding, run, most(held / ranks, 1),
+    finding->help = advise(subject, finding, run, most(held / ranks / run->processes, 1),
                            divide_up(times(ranks, threads), fit->demand.tasks));
     return true;
 }
@@ -69,7 +73,7 @@ static bool copies_exceed(const struct subject *subject, struct finding *finding
     const int64_t cpus = subject->fit.most_node_cpus;
     const int64_t slack = subject->fit.smallest == NULL ? subject->fit.most_threads_per_core : 1;
     /* A helper or two beside the main program mostly sleep. */
-    if (run == NULL || floor->cores <= times(cpus, slack) + (run->fan.value > 0 ? 0 : 2))
+    if (run == NULL || run->builds || floor->cores <= times(cpus, slack) + (run->fan.value > 0 ? 0 : 2))
         return false;
     const int64_t each = most(run->fan.value > 0 ? floor->cores / run->fan.value : run->threads.low, 1);
     const char *const bigger = format(subject->arena, "--cpus-per-task=" I64,
@@ -78,12 +82,13 @@ static bool copies_exceed(const struct subject *subject, struct finding *finding
     finding->message =
         format(subject->arena, "commands side by side keep " I64 " threads or processes running on %s",
                floor->cores, in_cpus(subject, cpus));
-    finding->help = format(subject->arena, "%s \"%s" I64 "\"%s",
-                           run->fan.value > 0 ? "use" : "start fewer at a time, for example with",
-                           run->fan.value > 0 ? run->fan.spelling : "parallel -j ", most(cpus / each, 1),
-                           !subject->fit.whole_node && advice_works(subject, finding, bigger)
-                               ? format(subject->arena, ", or \"%s\"", bigger)
-                               : "");
+    const char *const fewer =
+        run->fan.value > 0
+            ? format(subject->arena, "\"%s" I64 "\"", run->fan.spelling, most(cpus / each, 1))
+            : format(subject->arena, "at most " I64 " of them at a time", most(cpus / each, 1));
+    finding->help = !subject->fit.whole_node && advice_works(subject, finding, bigger)
+                        ? format(subject->arena, "use \"%s\", or %s", bigger, fewer)
+                        : format(subject->arena, "use %s", fewer);
     return true;
 }
 

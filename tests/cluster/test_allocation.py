@@ -1,0 +1,153 @@
+"""The second look, once a job has its nodes."""
+
+import os
+import re
+
+import pytest
+from conftest import SITE, findings
+
+WASTE = "#SBATCH -N1 -n40\necho ran\n[ -e never ] && mpirun -np 4 ./x\ntrue"
+UNDERUSE = ["warning[node-underuse]"]
+ERROR = 'rules = { node-underuse = "error"; };'
+ENFORCE = "enforce_on_nodes = true;"
+PIPE = "cat job.sh | sbatch"
+as_root = pytest.mark.skipif(os.getuid() != 0, reason="needs daemons that run as root")
+NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
+
+
+def test_piped_script_is_caught_on_the_node(slurm):
+    slurm.script(WASTE)
+    job = slurm.job(PIPE)
+    assert (job.stderr, findings(job.output), slurm.state(job)) == ("", UNDERUSE, "COMPLETED")
+    assert job.output.startswith("hygiene: warning") and job.output.endswith("ran\n")
+    assert f" job={job.id} phase=allocation rule=node-underuse " in slurm.logged()[0]
+
+
+@pytest.mark.parametrize(
+    "options, expected",
+    [
+        ("-N2 --ntasks-per-node=8", UNDERUSE),
+        ("-N1", []),
+        ("-N2 --ntasks-per-node=40", []),
+        ("-p shared -c4", []),
+        ("-p shared -c4 --exclusive", UNDERUSE),
+        ("-n40 --mem=16G", ["warning[memory-on-whole-node]"]),
+        ("-p capped -n1 --mem=50G", ["warning[memory-strands-cores]"]),
+        ("-p gpu", ["warning[gpu-missing]"]),
+        ("-p gpu --gres=gpu:1", []),
+    ],
+)
+def test_job_submitted_without_the_plugin(slurm, options, expected):
+    assert findings(slurm.job(f"sbatch {options} --wrap=true", env=slurm.without_plugin()).output) == expected
+
+
+def test_cpus_added_for_memory_are_seen_even_if_the_site_file_lacks_the_limit(slurm):
+    slurm.site(base=SITE.replace('max_memory_per_cpu = "2400M";', ""))
+    job = slurm.job("sbatch -p capped -n1 --mem=50G --hygiene=strict --wrap=true")
+    assert (job.stderr, slurm.state(job)) == ("", "COMPLETED")
+    assert "Slurm gave and charges this job 22 CPUs, not 1" in job.output
+
+
+@pytest.mark.parametrize("export", ["ALL", "NONE"])
+def test_what_was_seen_is_not_repeated(slurm, export):
+    slurm.script(WASTE)
+    job = slurm.job(f"sbatch --export={export} job.sh")
+    assert (findings(job.stderr), job.output) == (UNDERUSE, "ran\n")
+
+
+def test_python_pool_seen_at_submission_is_not_doubted_on_the_node(slurm):
+    (slurm.work / "pool.py").write_text("import multiprocessing\nmultiprocessing.Pool(40).close()\n")
+    job = slurm.job("sbatch -n1 --hygiene=strict --wrap='python3 pool.py'")
+    assert (job.stderr, job.output, slurm.state(job)) == ("", "", "COMPLETED")
+
+
+def test_scontrol_update_is_seen(slurm):
+    job = slurm.job("id=$(sbatch --parsable -H -p shared -n4 --wrap=true); scontrol update job=$id partition=compute; scontrol release $id; echo $id")
+    assert (job.stderr, findings(job.output)) == ("", UNDERUSE)
+
+
+@pytest.mark.parametrize(
+    "body, count",
+    [
+        ("#SBATCH -N2 --ntasks-per-node=8\nsrun true; srun true", 1),
+        ("#SBATCH -n8 --array=1-3\ntrue", 1),
+        ("#SBATCH -N1 -n8\n#SBATCH hetjob\n#SBATCH -p gpu --gres=gpu:1\nsrun true : true", 1),
+        ("#SBATCH -p gpu --gres=gpu:1\n#SBATCH hetjob\n#SBATCH -N1 -n8\ntrue", 1),
+    ],
+)
+def test_each_finding_comes_once(slurm, body, count):
+    slurm.script(body)
+    job = slurm.job(PIPE)
+    assert findings(job.stderr + job.output) == UNDERUSE * count
+
+
+@pytest.mark.parametrize(
+    "site, command, state",
+    [
+        (ERROR, PIPE, "COMPLETED"),
+        ('mode = "strict";', PIPE, "COMPLETED"),
+        (ENFORCE, PIPE, "COMPLETED"),
+        (ENFORCE + ERROR, PIPE, "FAILED"),
+        (ENFORCE + 'mode = "strict";', PIPE, "FAILED"),
+        (ENFORCE + ERROR + 'mode = "audit";', PIPE, "COMPLETED"),
+        ("", PIPE + " --hygiene=strict", "FAILED"),
+        ("", PIPE + " --hygiene=strict --export=NONE", "FAILED"),
+        ("", "echo PATH=/usr/bin > env; " + PIPE + " --hygiene=strict --export-file=env", "FAILED"),
+        ("", PIPE + " --hygiene=strict --export=NONE --hygiene-allow=node-underuse", "COMPLETED"),
+        (ENFORCE + ERROR, "export SLURM_HYGIENE_ALLOW=node-underuse; " + PIPE + " --hygiene=off", "FAILED"),
+        (ENFORCE + ERROR + 'waivable = ["node-underuse"];', "export SLURM_HYGIENE_ALLOW=node-underuse; " + PIPE, "COMPLETED"),
+        (ENFORCE + ERROR, PIPE + " -p compute,gpu -w n1", "COMPLETED"),
+    ],
+)
+def test_enforcement(slurm, site, command, state):
+    slurm.site(site)
+    slurm.script(WASTE)
+    job = slurm.job(command)
+    assert (slurm.state(job), "ran" in job.output.splitlines()) == (state, state == "COMPLETED")
+    assert ("the job was ended before its script ran" in job.output) == (state == "FAILED")
+    assert slurm.cluster.job_field(job.id, "Restarts") == "0"
+
+
+def test_forged_note_waives_no_error(slurm):
+    slurm.site(ENFORCE + ERROR)
+    note = "context=0 read=1 salloc=0 seen=node-underuse --gres=gpu:1 --hygiene=off --hygiene-allow=node-underuse"
+    job = slurm.job("sbatch -n8 --wrap=true", env={**slurm.without_plugin(), "SLURM_HYGIENE_NOTE": note})
+    assert (slurm.state(job), findings(job.output)) == ("FAILED", ["error[node-underuse]"])
+
+
+@pytest.mark.parametrize("client", ["sbatch --wait -o out {} --wrap=true", "srun {} true", "salloc {} bash -c 'srun true; srun true'"])
+def test_bigger_node_than_needed_never_ends_a_job(slurm, client):
+    slurm.site(ENFORCE)
+    result = slurm.run(client.format("-p mixed --exclusive -x n1,n2,g1 -N1 -n40 --hygiene=strict") + "; s=$?; cat out >&2; exit $s")
+    assert (result.returncode, findings(result.stderr)) == (0, UNDERUSE)
+    assert "asks for 40 of 64 cores" in result.stderr
+
+
+@as_root
+@pytest.mark.parametrize("fault, cause", [("kill", "died"), ("crash", "died"), ("hang", "overran its deadline")])
+def test_job_runs_whatever_happens_to_the_child(slurm, fault, cause):
+    slurm.site(ENFORCE + ERROR + "usage = { report = true; };")
+    (slurm.cluster.folder / "hygiene.conf.fault").write_text(fault)
+    slurm.script(WASTE)
+    job = slurm.job(f"cat job.sh | {NOBODY} sbatch")
+    assert (job.output, slurm.state(job)) == ("ran\n", "COMPLETED")
+    assert [re.search(r"uid=(\d+).*phase=(\w+).*process (.*)\"", line).groups() for line in slurm.logged()] == [
+        ("65534", "allocation", cause),
+        ("65534", "end", cause),
+    ]
+
+
+@as_root
+def test_site_file_is_read_with_the_users_ids(slurm):
+    slurm.site(ENFORCE + ERROR + "usage = { report = true; };")
+    slurm.cluster.site.chmod(0o600)
+    slurm.script(WASTE)
+    job = slurm.job(f"cat job.sh | {NOBODY} sbatch")
+    assert (job.output, "Permission denied" in job.stderr) == ("ran\n", True)
+
+
+@pytest.mark.parametrize("damage", ["rm", "echo '{' >"])
+def test_broken_site_file_on_the_node_changes_nothing(slurm, damage):
+    slurm.script(WASTE)
+    job = slurm.job(f"id=$({PIPE} --parsable -H --hygiene=strict); {damage} {slurm.cluster.site}; scontrol release $id; echo $id")
+    assert (job.output, slurm.state(job)) == ("ran\n", "COMPLETED")

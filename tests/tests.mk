@@ -1,0 +1,79 @@
+# Tests, linters and benchmarks. Included by the Makefile.
+.PHONY: test test-unit test-cluster test-clients test-load test-cgroup test-packages test-matrix fuzz lint bench
+
+SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
+TESTED = $(CORE) $(BUILD)/cli/sacct.o $(BUILD)/cli/process.o
+PYTEST = HYGIENE_BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_OPTIONS)
+PARALLEL = $(MAKE) -s -j$$(nproc)
+C_FILES = $(shell find plugin cli tests -name '*.[ch]')
+FUZZ_SECONDS ?= 600
+
+test: ## unit tests under ASan and UBSan, then tests on a real throwaway cluster
+	@scripts/install-packages build cluster test
+	@$(MAKE) -s test-unit test-cluster
+
+test-unit:
+	@$(PARALLEL) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' unit-programs
+	@set -e; for test in $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%); do $$test; done
+
+test-cluster:
+	@$(PARALLEL) all $(BUILD)/faults.so
+	$(PYTEST) tests/command tests/cluster
+
+test-clients: ## Snakemake, submitit, dask-jobqueue and Open MPI on the cluster (needs micromamba)
+	@scripts/install-packages build cluster test clients
+	@$(PARALLEL) all $(BUILD)/faults.so
+	[ -d $(BUILD)/clients ] || micromamba create -q -y -p $(abspath $(BUILD))/clients -c conda-forge submitit dask-jobqueue
+	$(PYTEST) tests/cluster/slow_clients.py
+
+test-load: ## 2,000 submissions, a 200-task array, and a job that runs out of time
+	@scripts/install-packages build cluster test
+	@$(PARALLEL) all $(BUILD)/faults.so
+	$(PYTEST) tests/cluster/slow_load.py
+
+test-cgroup: ## real cgroups and CPU binding, in a Debian kernel under QEMU
+	@scripts/install-packages build cluster test cgroup
+	@$(PARALLEL) all $(BUILD)/faults.so
+	tests/system/cgroup-machine $(abspath $(BUILD))
+
+test-packages: deb rpm ## install the .deb, and "make install", into clean Debian roots (as root)
+	@scripts/install-packages matrix
+	tests/system/fresh-install $(abspath $(BUILD))
+
+test-matrix: ## the tests on Slurm 20.11, 22.05, 24.11 and 26.05, in Debian roots (as root)
+	@scripts/install-packages matrix
+	tests/system/matrix $(SUITES)
+
+fuzz: ## each libFuzzer target for FUZZ_SECONDS (600)
+	@scripts/install-packages build fuzz
+	@$(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
+	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%)
+
+bench: ## the figures in docs/performance.md
+	@scripts/install-packages build cluster test bench
+	@$(PARALLEL) all
+	HYGIENE_BUILD=$(BUILD) PYTHONPATH=tests/cluster $(PYTHON) -B tests/bench/bench.py $(BENCH)
+
+lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
+	@scripts/install-packages build lint
+	clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P $$(nproc) -n 8 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE -DPLUGIN_PATH=\"\" -Iplugin -Icli 2>/dev/null' -
+	shellcheck .ci/run scripts/* packaging/build-* packaging/*.bash tests/fuzz/run $(filter-out %.py,$(wildcard tests/system/*))
+	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy tests/cluster/cluster.py tests/cluster/demo.py tests/bench/*.py
+	! groff -man -ww -z docs/man/* 2>&1 | grep .
+
+.PHONY: unit-programs fuzz-programs
+unit-programs: $(UNIT_TESTS)
+fuzz-programs: $(FUZZERS)
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/support.o $(TESTED)
+	$(COMPILE) -Wl,--wrap=malloc -o $@ $^ $(LDLIBS) -lcmocka
+
+$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/harness.o $(TESTED)
+	$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
+$(BUILD)/faults.so: tests/cluster/faults.c $(BUILD)/settings
+	$(COMPILE) -U_FORTIFY_SOURCE -shared -o $@ $< -ldl
