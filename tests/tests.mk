@@ -4,7 +4,7 @@
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-TESTED = $(CORE) $(BUILD)/cli/sacct.o $(BUILD)/cli/process.o
+TESTED = $(CORE) $(BUILD)/cli/sacct.o $(BUILD)/cli/process.o $(BUILD)/cli/past_job.o
 PYTEST = HYGIENE_BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_OPTIONS)
 PARALLEL = $(MAKE) -s -j$$(nproc)
 C_FILES = $(shell find plugin cli tests -name '*.[ch]')
@@ -61,7 +61,7 @@ lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
 	clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P $$(nproc) -n 8 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE -DPLUGIN_PATH=\"\" -Iplugin -Icli 2>/dev/null' -
-	shellcheck .ci/run scripts/* packaging/build-* packaging/*.bash tests/fuzz/run $(filter-out %.py,$(wildcard tests/system/*))
+	shellcheck .ci/run scripts/* packaging/build-* packaging/versions packaging/*.bash tests/fuzz/run tests/system/*
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy tests/cluster/cluster.py tests/cluster/demo.py tests/bench/*.py
 	! groff -man -ww -z docs/man/* 2>&1 | grep .
 

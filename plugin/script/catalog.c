@@ -11,7 +11,7 @@ struct catalog {
     struct entry entries[];
 };
 
-enum { BUILT_IN_SLOTS = 1024, LONGEST_NAME = 48 };
+enum { LONGEST_NAME = 48 };
 
 static size_t slot_of(const struct catalog *catalog, const char *name, size_t length)
 {
@@ -37,10 +37,10 @@ static void add_programs(struct catalog *catalog, const struct program *programs
 
 const struct catalog *catalog_new(struct arena *arena, const struct program *extra, size_t extra_count)
 {
-    size_t most_names = BUILT_IN_SLOTS / 2;
+    size_t most_names = MOST_KNOWN_NAMES;
     for (size_t i = 0; i < extra_count; i++)
         most_names += strlen(extra[i].names);
-    size_t slots = BUILT_IN_SLOTS;
+    size_t slots = 1;
     while (slots < 2 * most_names)
         slots *= 2;
     struct catalog *const catalog = arena_alloc(arena, sizeof *catalog + slots * sizeof *catalog->entries);

@@ -107,7 +107,7 @@ static void note_unset_variable(struct shell *shell, struct value value, bool sh
 static struct setting read_thread_variables(struct shell *shell, int64_t *low, bool shares_cpus)
 {
     struct setting widest = {0};
-    if (!shell->sets_threads || shell->context.clean_environment)
+    if (!shell->sets_threads || shell->context.clean_environment || shell->context.captured)
         return widest;
     const struct words names = words_split(&shell->scratch, thread_variables, " ");
     for (size_t i = 0; i < names.count; i++) {
@@ -157,9 +157,13 @@ static void use_thread_variables(struct shell *shell, struct estimate *estimate)
                 .conditional;
 }
 
+/* An unknown word after an option is taken to be its value. */
 static bool hides_options(struct words words)
 {
-    return words_have(words_from(words, 1), UNKNOWN);
+    for (size_t i = 1; i < words.count; i++)
+        if (same(words.items[i], UNKNOWN) && !starts_with(words.items[i - 1], "--"))
+            return true;
+    return false;
 }
 
 static void estimate_known(struct shell *shell, const struct program *program, struct words words,
@@ -259,7 +263,11 @@ static void estimate_unknown(struct shell *shell, struct words words, struct est
 static void estimate_spreader(struct shell *shell, const struct program *program, struct words words,
                               struct estimate *estimate)
 {
-    const struct setting cores = find_count(shell, words, program->count_flags);
+    struct setting cores = find_count(shell, words, program->count_flags);
+    /* A large -j may count cluster jobs through a default profile; one that the job can hold does not. */
+    const struct setting jobs = find_count(shell, words, program->count_flags != NULL ? "-j --jobs" : NULL);
+    if (cores.spelling == NULL && jobs.value > 1 && jobs.value <= shell->job->fit->demand.cpus)
+        cores = jobs;
     bool is_remote = hides_options(words) || variable_get(shell, "SNAKEMAKE_PROFILE").line > 0;
     for (size_t i = 1; i < words.count; i++)
         is_remote |= listed_span(program->value_flags, words.items[i], strcspn(words.items[i], "="));

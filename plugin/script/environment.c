@@ -37,6 +37,7 @@ static const char *slurm_variable(struct shell *shell, const char *name)
     const struct fit *const fit = shell->job->fit;
     const struct demand *const demand = &fit->demand;
     const int64_t tasks = demand->states_tasks && !demand->tasks_vary ? demand->tasks : 0;
+    shell->work->reads_task_count |= strstr(name, "TASKS") != NULL || same(name, "NPROCS");
     if (same(name, "CPUS_PER_TASK"))
         return cpus_per_task(shell);
     if (listed("NTASKS NPROCS", name) || (same(name, "TASKS_PER_NODE") && fit->nodes.high == 1))

@@ -168,7 +168,11 @@ static void expand_braced(struct expansion *expansion, const char *at, const cha
 static void substitute(struct expansion *expansion, const char *at, const char *end, bool quoted)
 {
     struct shell *const shell = expansion->shell;
-    add_value(expansion, capture_output(shell, arena_copy(&shell->scratch, at, (size_t)(end - at))), quoted);
+    const bool was_captured = shell->context.captured;
+    shell->context.captured = true;
+    const char *const output = capture_output(shell, arena_copy(&shell->scratch, at, (size_t)(end - at)));
+    shell->context.captured = was_captured;
+    add_value(expansion, output, quoted);
 }
 
 /* Returns where the construct at `at` ends, or NULL. */

@@ -161,7 +161,7 @@ static int64_t cpus_of_each_task(const struct shell *shell, const struct launch 
         return most(launch->cpus_per_task, 0);
     if (fit->demand.states_cpus)
         return fit->demand.cpus_per_task;
-    return launch->ranks.high > (launch->nodes > 0 ? launch->nodes : fit->nodes.high) ? 1 : 0;
+    return launch->ranks.high > (launch->nodes > 0 ? launch->nodes : fit->nodes.low) ? 1 : 0;
 }
 
 static bool still_inherited(struct shell *shell, const char *name)
@@ -214,6 +214,7 @@ void run_launcher(struct shell *shell, const struct program *program, struct wor
     const bool is_compound = words_have(command, ":") || outer.launch != NULL;
     reading.open_ended |= is_compound;
     launch->names_tasks = launch->tasks.spelling != NULL || reading.per_node != 0;
+    launch->names_ranks_per_node = reading.per_node != 0;
     launch->ranks = count_ranks(shell, &reading);
     launch->uncertain |= hides_options || is_compound || outer.conditional;
     shell->sourced_unknown = false;

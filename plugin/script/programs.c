@@ -31,10 +31,10 @@ const struct program known_programs[] = {
      "file diff cmp bc rev shuf tac nl column getent sync clear tar unzip zip zcat rsync scp wget curl git svn mail "
      "sendmail ldd nvidia-smi rocm-smi vmstat iostat ifconfig ip lfs dos2unix envsubst jq yes sbatch squeue sacct "
      "sstat sinfo scancel sbcast seff conda mamba micromamba activate deactivate virtualenv workon pip pip3 pyenv spack "
-     "find sort setenv lmod singularity:pull apptainer:pull",
+     "find sort setenv lmod install generate_pbs_nodefile singularity:pull apptainer:pull",
      ROLE_HOUSEKEEPING, 0, NULL, NULL},
     {"gzip gunzip bzip2 bunzip2 md5sum sha1sum sha256sum sha512sum tabix bedtools vcftools seqtk prodigal "
-     "bwa:index samtools:faidx samtools:dict gmx:grompp gmx:editconf gmx:pdb2gmx gmx:solvate gmx:genion "
+     "bwa:index samtools:faidx samtools:dict samtools:mpileup gmx:grompp gmx:editconf gmx:pdb2gmx gmx:solvate gmx:genion "
      "gmx:trjconv gmx:energy gmx:make_ndx",
      ROLE_SERIAL, 0, NULL, NULL},
 
@@ -42,7 +42,8 @@ const struct program known_programs[] = {
     {"bwa:mem bwa:aln bwa-mem2:mem kallisto", ROLE_THREADED, TOOL, "-t --threads", NULL},
     {"bowtie bowtie2 hisat2 stringtie tophat cufflinks", ROLE_THREADED, TOOL, "-p --threads --num-threads",
      NULL},
-    {"kraken kraken2 bowtie2-build mafft", ROLE_THREADED, TOOL, "--threads --thread", NULL},
+    {"kraken kraken2 bowtie2-build", ROLE_THREADED, TOOL, "--threads", NULL},
+    {"mafft", ROLE_THREADED, TOOL, "--thread", NULL},
     {"STAR", ROLE_THREADED, TOOL, "--runThreadN", NULL},
     {"blastn blastp blastx tblastn tblastx psiblast", ROLE_THREADED, TOOL, "-num_threads", NULL},
     {"featureCounts", ROLE_THREADED, TOOL, "-T", NULL},
@@ -59,7 +60,8 @@ const struct program known_programs[] = {
     {"fmriprep mriqc qsiprep", ROLE_THREADED, GREEDY, "--nprocs --n_procs --nthreads --n_cpus --n-cpus",
      NULL},
     {"cellranger", ROLE_THREADED, GREEDY | MAY_SPREAD, "--localcores", NULL},
-    {"pigz unpigz pbzip2", ROLE_THREADED, GREEDY, "-p --processes", NULL},
+    {"pigz pbzip2", ROLE_THREADED, GREEDY, "-p --processes", NULL},
+    {"unpigz pigz:-d pigz:-dc", ROLE_THREADED, GREEDY | AT_MOST, "-p --processes", NULL},
     {"xz zstd", ROLE_THREADED, GREEDY | AT_MOST, "-T --threads", NULL},
     {"namd", ROLE_THREADED, ANY_FOLDER | MAY_SPREAD, "+p +ppn", NULL},
     {"gmx:mdrun mdrun", ROLE_THREADED, GREEDY | FAMILY, "-ntomp", "-ntmpi"},
@@ -111,7 +113,7 @@ const struct program known_programs[] = {
     {"torchrun accelerate deepspeed horovodrun", ROLE_SPREADER, ANY_FOLDER | USES_THREAD_VARIABLES, NULL,
      NULL},
     {"snakemake", ROLE_SPREADER, ANY_FOLDER, "--cores -c",
-     "--cluster --cluster-sync --drmaa --slurm --executor -e --profile --workflow-profile -n --dry-run --dryrun --unlock"},
+     "--cluster --cluster-sync --drmaa --slurm --executor -e --profile --workflow-profile "},
     {"ssh pdsh clush pssh mpssh dsh rsh nodeset charmrun ray dask dask-mpi "
      "dask-scheduler dask-ssh ipcluster spark-submit start-all.sh nextflow cromwell toil canu orca g09 g16 "
      "molpro qchem abaqus fluent comsol ansys cfx5solve starccm+ runParallel foamJob paramrun launcher glost_launch "

@@ -44,6 +44,8 @@ struct program {
     const char *value_flags;
 };
 
+enum { MOST_KNOWN_NAMES = 512 };
+
 extern const struct program known_programs[];
 extern const size_t known_program_count;
 

@@ -57,6 +57,7 @@ struct context {
     int64_t task_cpus;   /* what the launcher gives each task; 0: not known */
     struct setting fan;
     bool side_by_side, conditional, in_container, clean_environment;
+    bool captured; /* inside $( ), where commands are seldom the job's main work */
 };
 
 struct shell {

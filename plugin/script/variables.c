@@ -166,10 +166,26 @@ struct changes branch_close(struct shell *shell, size_t mark)
     return changes;
 }
 
+/* The whole words that both texts start with stay known, as in a list of options that a branch adds to. */
+static const char *common_start(struct shell *shell, const char *one, const char *other)
+{
+    size_t words = 0;
+    for (size_t i = 0; one != NULL && other != NULL && one[i] != UNKNOWN[0]; i++) {
+        if ((one[i] == ' ' || one[i] == '\0') && (other[i] == ' ' || other[i] == '\0') &&
+            memchr(one, ' ', i) != NULL)
+            words = i;
+        if (one[i] != other[i] || one[i] == '\0')
+            break;
+    }
+    spend(shell, words / 16);
+    return words > 0 ? format(&shell->heap, "%.*s " UNKNOWN, (int)words, one) : UNKNOWN;
+}
+
 static bool merge_one(struct shell *shell, struct variable *variable, struct value one, struct value other)
 {
     const bool agree = one.text == other.text || same(one.text, other.text);
-    const struct value merged = {agree ? one.text : UNKNOWN, one.line > other.line ? one.line : other.line,
+    const struct value merged = {agree ? one.text : common_start(shell, one.text, other.text),
+                                 one.line > other.line ? one.line : other.line,
                                  one.exported || other.exported, one.conditional || other.conditional};
     const bool changed = merged.text != variable->value.text && !same(merged.text, variable->value.text);
     change(shell, variable, merged);

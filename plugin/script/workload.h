@@ -24,7 +24,7 @@ struct launch {
     bool uncertain; /* it has options that could not be read, or runs only in some cases */
     bool counts_slots;
     bool side_by_side;
-    bool names_memory, names_tasks;
+    bool names_memory, names_tasks, names_ranks_per_node;
     /* Variables of an enclosing job that still reach it. */
     bool sees_old_tasks, sees_old_memory, sees_old_tres, sees_old_srun_cpus;
 };
@@ -83,6 +83,7 @@ struct workload {
     bool may_spread;          /* something might start work on other nodes */
     bool names_hosts;         /* the script handles the job's node list, or calls ssh and the like */
     bool leaves_processes;    /* it may end without waiting for all that it started */
+    bool reads_task_count;    /* from SLURM_NTASKS or the like, so that changing the tasks changes more */
     bool hides_source;        /* a Python, R or Julia file could not be looked at here */
     struct setting overwrite; /* of SLURM_CPUS_PER_TASK */
     /* The first few hundred of each; the figures above cover them all. */

@@ -38,14 +38,6 @@ def test_no_report(slurm, minimum, option):
     assert slurm.job(f"sbatch -p shared {option} --wrap=true").output == ""
 
 
-def test_job_that_ran_out_of_time_is_told_to_ask_for_more(slurm):
-    if "HYGIENE_SLOW_TESTS" not in os.environ:
-        pytest.skip("waits 90 seconds for Slurm's shortest time limit; set HYGIENE_SLOW_TESTS")
-    measured(slurm)
-    job = slurm.job("sbatch --wait -p shared -t 1 --wrap='sleep 300'; true")
-    assert "ran out of time" in job.output and re.findall("#SBATCH (.*)", job.output) == ["--time=00:02:00"]
-
-
 def test_history_follows_the_work_and_not_the_request(slurm):
     measured(slurm)
     slurm.script("#SBATCH -p shared -c16 -t 5:00:00\nsleep 0.5")

@@ -66,7 +66,7 @@ static bool is_not_inherited(const struct subject *subject, const struct launch 
         .promised_cpus = demand->states_cpus && !launch->sees_old_srun_cpus ? demand->cpus_per_task : 0,
         .job_cpus = demand->cpus,
         .tasks = launch->ranks.high,
-        .nodes = launch->nodes > 0 ? launch->nodes : subject->fit.nodes.high,
+        .nodes = launch->nodes > 0 ? launch->nodes : subject->fit.nodes.low,
         .exact = launch->exact,
         .binds = launch->binds,
         .never_binds = launch->never_binds,

@@ -3,6 +3,8 @@
 static const char *fewer_cpus(const struct subject *subject, const struct run *run, int64_t cpus)
 {
     const struct demand *const demand = &subject->fit.demand;
+    if (number_of(subject->request, OPT_MINCPUS) > demand->cpus_per_task)
+        return format(subject->arena, "--mincpus=" I64, cpus);
     if (demand->tasks == 1)
         return format(subject->arena, "--cpus-per-task=" I64 "%s", cpus, same_memory(subject, cpus));
     const int64_t ranks = run->launch != NULL ? run->launch->ranks.high : 1;
@@ -51,7 +53,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const struct workload *const work = &subject->work;
     const struct run *const run = work->peak.run;
     if (fit->whole_node || fit->demand.vague || uses_gpus(subject->request) || !work->computes ||
-        run == NULL || why_nothing_fits(fit) != FITS ||
+        work->names_hosts || run == NULL || why_nothing_fits(fit) != FITS ||
         (work->hides_source && subject->job->read_at_submission))
         return false;
     const int64_t busy = work->peak.cores;

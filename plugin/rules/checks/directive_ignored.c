@@ -21,10 +21,16 @@ static bool check(const struct subject *subject, struct finding *finding)
         others.length > 0 ? format(subject->arena, "; it will also skip line%s %s",
                                    ignored.count > 2 ? "s" : "", others.bytes)
                           : "");
+    const char *const culprit =
+        late ? or_else(job_line(subject->arena, subject->job, ignored.first_command), "") : "";
     finding->cost = format(subject->arena, "the job runs without %.400s", first->options);
     finding->help = format(subject->arena, "write \"#SBATCH %.400s\" %s", first->options,
                            late ? format(subject->arena, "above line %u", ignored.first_command)
                                 : "from the first column");
+    if (strstr(culprit, "SBATCH") != NULL || strstr(culprit, "#!") != NULL || (unsigned char)*culprit >= 0x80)
+        finding->help = format(
+            subject->arena, "start line %u with #, or delete it: as it stands, sbatch takes it for a command",
+            ignored.first_command);
     return true;
 }
 

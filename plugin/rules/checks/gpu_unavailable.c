@@ -32,6 +32,9 @@ static const char *advise(const struct subject *subject, enum option_id id, cons
     const char *const option =
         format(subject->arena, "--%s=%s%s" I64, option_name(id), id == OPT_GRES ? "gpu:" : "", type,
                most(least(stated->number, room), 1));
+    const int64_t tasks = times(number_of(subject->request, OPT_NTASKS_PER_GPU), least(stated->number, room));
+    if (tasks > 0 && tasks < number_of(subject->request, OPT_NTASKS))
+        return format(subject->arena, "%s --ntasks=" I64, option, tasks);
     return room > 0 ? option
                     : format(subject->arena, "%s %s", option,
                              task_options(subject, divide_up(demand->tasks, set->count), set->count));

@@ -14,7 +14,13 @@ static const char *advise(const struct subject *subject, const struct finding *f
                               ? times(number_of(subject->request, OPT_MEM_PER_CPU), roomiest->asked_cpus)
                               : roomiest->memory;
     const int64_t room = room_on(subject, roomiest->kind);
-    const char *const largest = scaled_memory(subject, asked, room);
+    const bool over_ceiling = policy->max_memory_per_cpu > 0 &&
+                              number_of(subject->request, OPT_MEM_PER_CPU) > policy->max_memory_per_cpu;
+    const char *const largest =
+        over_ceiling ? format(subject->arena, "--mem-per-cpu=%s",
+                              size_option(subject->arena,
+                                          least(policy->max_memory_per_cpu, room / roomiest->usable_cpus)))
+                     : scaled_memory(subject, asked, room);
     const int64_t share = roomiest->kind->memory / roomiest->usable_cpus * roomiest->asked_cpus;
     const char *const choices[] = {
         largest,

@@ -35,8 +35,12 @@ static const char *more_tasks(const struct subject *subject, const struct usage 
 static const char *help_for_request(const struct subject *subject, const struct usage *usage)
 {
     const char *const threaded = more_cpus(subject, usage);
+    /* With one task, nothing says that the program can use several. */
     const bool launches =
-        subject->work.launch_count > 0 || (!subject->work.computes && subject->fit.demand.tasks > 1);
+        (subject->work.launch_count > 0 || !subject->work.computes) && subject->fit.demand.tasks > 1;
+    const char *const own_count = subject->work.launch_count > 0 && subject->work.launches[0]->names_tasks
+                                      ? " and drop the launcher's own count"
+                                      : "";
     const char *const bundle = "bundle more work into the job, for example with GNU parallel";
     if (!launches && subject->fit.demand.tasks > usage->nodes)
         return format(subject->arena,
@@ -45,8 +49,8 @@ static const char *help_for_request(const struct subject *subject, const struct 
     if (threaded == NULL)
         return format(subject->arena, "use \"%s\", or %s", more_tasks(subject, usage, 1), bundle);
     if (launches)
-        return format(subject->arena, "use \"%s\"; or, if the program is threaded, \"%s\"%s; or %s",
-                      more_tasks(subject, usage, 1), threaded, srun_reminder(subject), bundle);
+        return format(subject->arena, "use \"%s\"%s; or, if the program is threaded, \"%s\"%s; or %s",
+                      more_tasks(subject, usage, 1), own_count, threaded, srun_reminder(subject), bundle);
     return format(subject->arena, "if the program is threaded, use \"%s\"; if not, %s", threaded, bundle);
 }
 
@@ -67,12 +71,17 @@ static const char *help_for_launch(const struct subject *subject, const struct u
     if (launch->tasks.spelling == NULL && run->setting.spelling != NULL && launch->ranks.high > 0)
         return format(subject->arena, "use \"%s" I64 "\"", run->setting.spelling,
                       divide_up(usage->nodes * usage->node_cores, launch->ranks.high));
+    const char *const per_node_too =
+        launch->names_ranks_per_node
+            ? format(subject->arena, ", and " I64 " ranks a node", ranks / usage->nodes)
+            : "";
     const bool needs_tasks =
         subject->fit.demand.states_tasks && subject->fit.demand.tasks < ranks && *options != '\0';
-    return format(subject->arena, "%suse \"%s" I64 "\"%s%s",
+    return format(subject->arena, "%suse \"%s" I64 "\"%s%s%s",
                   launch->ranks.high == 1 ? "if the program uses MPI, " : "",
                   or_else(launch->tasks.spelling, format(subject->arena, "%s -n ", launch->name)), ranks,
-                  needs_tasks ? format(subject->arena, " with \"%s\"", options) : "", one_thread);
+                  needs_tasks ? format(subject->arena, " with \"%s\"", options) : "", one_thread,
+                  per_node_too);
 }
 
 static const char *help_for_script(const struct subject *subject, struct finding *finding,
@@ -103,15 +112,19 @@ static const char *help_for_script(const struct subject *subject, struct finding
         return help_for_launch(subject, usage, run);
     if (run->setting.spelling == NULL)
         return format(subject->arena, "give the pool " I64 " workers", usage->node_cores);
-    return format(subject->arena, "use \"%s" I64 "\", or run several such commands side by side",
-                  run->setting.spelling, usage->node_cores);
+    return format(subject->arena, "use \"%s" I64 "\"%s, or run several such commands side by side",
+                  run->setting.spelling, usage->node_cores / run->processes,
+                  run->launch != NULL && run->launch->cpus_per_task > 0
+                      ? format(subject->arena, " and give the step " I64 " CPUs", usage->node_cores)
+                      : "");
 }
 
 /* A bare launcher only repeats what the request states. */
 static bool script_is_conclusive(const struct workload *work)
 {
     const struct run *const run = work->peak.run;
-    return work->computes && work->peak.cores < UNBOUNDED && run != NULL &&
+    return work->computes && !(work->names_hosts && work->launch_count == 0) &&
+           work->peak.cores < UNBOUNDED && run != NULL &&
            (run->launch == NULL || run->launch->names_tasks || run->source != THREADS_ASSUMED ||
             run->launch->cpus_per_task != 0 || run->launch->side_by_side);
 }

@@ -69,10 +69,11 @@ static void describe_shell_syntax(const struct subject *subject, const char *opt
     if (!has_variable(rewritten) && !starts_at_home(rewritten) && read_only_root(subject, rewritten) == NULL)
         finding->help = format(subject->arena, "use \"--%s=%s\"", option, rewritten);
     else
-        finding->help =
-            format(subject->arena,
-                   "use \"--%s=%s\", or write the path out in full (%%u is your user name, %%j the job id)",
-                   option, has_variable(name) ? "%x-%j.log" : name);
+        finding->help = format(
+            subject->arena,
+            "use \"--%s=%.*s%s\", or write the path out in full (%%u is your user name, %%j the job id)",
+            option, in_folder ? 0 : (int)(name - rewritten), rewritten,
+            has_variable(name) ? "%x-%j.log" : name);
     if (!in_folder)
         finding->cost = "the log gets a wrong name, and jobs may overwrite each other's";
     else if (may_create)

@@ -71,8 +71,9 @@ static const char *bigger_job(const struct subject *subject, const struct findin
                               : most(least(demand->nodes.low, ranks), divide_up(ranks, node_room));
     const bool placed = states(subject->request, OPT_NODES) ||
                         states(subject->request, OPT_NTASKS_PER_NODE) || launch->nodes > 0;
+    const int64_t kept_nodes = most(nodes, states(subject->request, OPT_NODES) ? demand->nodes.low : 1);
     struct text options = {.arena = subject->arena};
-    text_put(&options, placed                   ? task_options(subject, nodes, divide_up(ranks, nodes))
+    text_put(&options, placed                   ? task_options(subject, kept_nodes, divide_up(ranks, nodes))
                        : ranks != demand->tasks ? format(subject->arena, "--ntasks=" I64, ranks)
                                                 : "");
     if (cpus != demand->cpus_per_task)
@@ -90,7 +91,7 @@ static const char *smaller_step(const struct subject *subject, const struct step
         cpus / step->each, launch->counts_slots && fit->demand.states_tasks ? fit->demand.tasks : UNBOUNDED);
     if (launch->role == ROLE_SRUN && launch->nodes > fit->nodes.high)
         return format(subject->arena, "srun -N " I64, fit->nodes.high);
-    if (ranks > 0 && (launch->tasks.spelling != NULL || launch->cpus_per_task <= 0 || cpus < step->ranks))
+    if (ranks > 0)
         return format(subject->arena, "%s" I64,
                       or_else(launch->tasks.spelling, format(subject->arena, "%s -n ", launch->name)), ranks);
     const char *const fewer_ranks = cpus < step->ranks ? format(subject->arena, " -n " I64, cpus) : "";

@@ -39,8 +39,9 @@ static bool check(const struct subject *subject, struct finding *finding)
         const char *const choices[] = {format(subject->arena, "%s --cpus-per-task=" I64 "%s",
                                               task_options(subject, 1, 1), cpus, same_memory(subject, cpus)),
                                        "--nodes=1"};
-        finding->help =
-            format(subject->arena, "use \"%s\"", best_advice(subject, finding, choices, COUNT_OF(choices)));
+        finding->help = format(
+            subject->arena, "use \"%s\"",
+            work->reads_task_count ? "--nodes=1" : best_advice(subject, finding, choices, COUNT_OF(choices)));
         return true;
     }
     run = work->peak.run;

@@ -101,15 +101,18 @@ static bool check(const struct subject *subject, struct finding *finding)
         (fit->smallest == NULL && (!fit->demand.states_cpus || fit->placement_count > 0)))
         return false;
     finding->cost = "threads that fight over CPUs run slower than fewer would";
+    const struct run *widest = NULL;
     for (size_t i = 0; i < subject->work.run_count; i++) {
         const struct run *const run = subject->work.runs[i];
-        if (run->conditional || (run->launch != NULL && run->launch->overcommits))
+        if (run->conditional || (run->launch != NULL && run->launch->overcommits) ||
+            (widest != NULL && run->threads.low <= widest->threads.low))
             continue;
-        point_at_run(finding, run);
         if (pool_takes_machine(subject, run, finding) || run_exceeds(subject, run, finding))
-            return true;
+            widest = run;
     }
-    return copies_exceed(subject, finding);
+    if (widest != NULL)
+        point_at_run(finding, widest);
+    return widest != NULL || copies_exceed(subject, finding);
 }
 
 const struct rule rule_threads_exceed_cpus = {

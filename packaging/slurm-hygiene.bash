@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Bash completion for slurm-hygiene(1).
+
+_slurm_hygiene() {
+    local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} command=${COMP_WORDS[1]} choices=
+    # Bash makes "=" a word of its own.
+    if [[ $word == = ]]; then
+        word=
+    elif [[ $option == = ]]; then
+        option=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+
+    if ((COMP_CWORD == 1)); then
+        choices="check explain report init doctor replay --help --version"
+    elif [[ $option == --format ]]; then
+        choices="text json"
+        [[ $command != check ]] || choices+=" gcc"
+    elif [[ $command == explain ]]; then
+        choices=$(slurm-hygiene explain | cut -d' ' -f1)
+    elif [[ $word == -* ]]; then
+        case $command in
+        check) choices="--config= --format= --slurm-release=" ;;
+        report) choices="--config= --format=" ;;
+        doctor) choices="--config=" ;;
+        replay) choices="--config= --format= --since=" ;;
+        esac
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+    [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null
+    return 0
+}
+
+complete -o default -F _slurm_hygiene slurm-hygiene

@@ -1,0 +1,16 @@
+/* History records: what is read must survive being written again. */
+#include "harness.h"
+
+#include <stdlib.h>
+
+void fuzz(struct arena *arena, const char *text, size_t length)
+{
+    struct history first = {0};
+    struct history second = {0};
+    (void)length;
+    if (!history_parse(&first, text))
+        return;
+    if (!history_parse(&second, history_format(arena, &first)) || second.count != first.count ||
+        history_summary(arena, &first).largest.megabytes != history_summary(arena, &second).largest.megabytes)
+        abort();
+}

@@ -1,0 +1,71 @@
+#include "harness.h"
+
+#include "job/directives.h"
+#include "report/findings.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+const struct site *usual_site(void)
+{
+    static struct arena forever;
+    static const struct site *site;
+    const char *error = NULL;
+    const char *distrust = NULL;
+    if (site == NULL && (site = site_load(&forever, "tests/fuzz/site.conf", &error, &distrust)) == NULL)
+        abort();
+    return site;
+}
+
+static const char *read_source(void *source, const char *path)
+{
+    (void)path;
+    return source;
+}
+
+void judge_script(struct arena *arena, const struct site *site, const char *script, const char *source)
+{
+    struct person person = {.arena = arena, .name = "ada", .has_account = true};
+    struct source_cache sources = {
+        .arena = arena, .read = read_source, .context = arena_string(arena, source)};
+    const struct inherited inherited = {8, 4, 4, 4, OPT_MEM_PER_CPU};
+    struct job job = {.release = strlen(script) % 2 == 0 ? RELEASE(22, 5, 8) : RELEASE(26, 5, 0),
+                      .person = &person,
+                      .script = script_parse(arena, script, strlen(script)),
+                      .script_name = "job.sh",
+                      .submit_folder = "/work",
+                      .inherited = strlen(script) % 5 == 0 ? &inherited : NULL,
+                      .sources = &sources};
+    struct verdict verdict = {0};
+    struct text text = {.arena = arena};
+    (void)read_directives(arena, script, 0, &job.request);
+    judge(arena, site, catalog_new(arena, site->programs, site->program_count), &job, &verdict);
+    put_findings(&text, &(struct style){.prefix = ""}, verdict.shown);
+    for (size_t i = 0; i < verdict.shown.count; i++)
+        put_finding_json(&text, &verdict.shown.items[i], "job.sh");
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.bytes[i] < ' ' && text.bytes[i] != '\n')
+            abort();
+}
+
+struct input {
+    struct arena arena;
+    const char *bytes;
+    size_t length;
+};
+
+static void run(void *context)
+{
+    struct input *const input = context;
+    fuzz(&input->arena, arena_copy(&input->arena, input->bytes, input->length), input->length);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    struct input input = {.bytes = (const char *)bytes, .length = length};
+    if (!arena_guard(&input.arena, run, &input))
+        abort();
+    arena_free(&input.arena);
+    return 0;
+}

@@ -1,0 +1,3 @@
+using Distributed #= a =#
+n = parse(Int, get(ENV, "SLURM_CPUS_PER_TASK", "1"))
+addprocs(n)
