@@ -95,7 +95,7 @@ static struct placement place(const struct placing *placing, const struct node_k
 
 bool is_candidate(const struct fit *fit, const struct request *request, const struct node_kind *kind)
 {
-    if (uses_gpus(request))
+    if (uses_gpus(request) || fit->narrowed_unseen)
         return true;
     for (size_t i = 0; kind->gpus > 0 && i < fit->placement_count; i++)
         if (fit->placements[i].kind->gpus == 0 && fit->placements[i].misfit == FITS)

@@ -35,7 +35,12 @@ static bool works_in(const struct subject *subject, const struct finding *findin
     if (after == 0 || (after & rule_bit(finding->rule)) != 0)
         return after == 0;
     struct subject before = *subject;
-    return (after & ~rules_firing(&before)) == 0;
+    /* What this finding hid would be news to the user. */
+    rule_set known = rules_firing(&before);
+    for (size_t i = 0; i < rule_count; i++)
+        if (listed(rule_table[i]->yields_to, rule_table[finding->rule]->id))
+            known &= ~rule_bit(i);
+    return (after & ~known) == 0;
 }
 
 bool advice_works(const struct subject *subject, const struct finding *finding, const char *options)

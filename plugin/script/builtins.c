@@ -276,6 +276,8 @@ enum truth run_builtin(struct shell *shell, struct words words)
                             arena_copy(&shell->scratch, arguments.items[i], strcspn(arguments.items[i], "=")),
                             UNKNOWN);
     }
+    if (same(name, "wait") && arguments.count == 0 && shell->variables.open_branches == 0)
+        shell->work->leaves_processes = false;
     change_state(shell, name, arguments);
     shell->output = NULL;
     return listed("true : cd module ml source .", name) ? YES : same(name, "false") ? NO : MAYBE;

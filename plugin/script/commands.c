@@ -71,6 +71,18 @@ static void run_wrapper(struct shell *shell, const struct program *program, stru
     shell->context = outer;
 }
 
+void run_input(struct shell *shell, const char *name)
+{
+    const struct word *const document = shell->document;
+    const char *const text =
+        document != NULL ? arena_copy(&shell->scratch, document->start, document->length) : NULL;
+    /* With "\$", the outer and the inner shell each expand a part. */
+    if (text == NULL || strstr(text, "\\$") != NULL)
+        run_opaque(shell, name);
+    else
+        evaluate_text(shell, text, true);
+}
+
 static void run_shell(struct shell *shell, const struct program *program, struct words words)
 {
     size_t next = 1;
@@ -78,6 +90,10 @@ static void run_shell(struct shell *shell, const struct program *program, struct
     for (; next < words.count && words.items[next][0] == '-'; next++) {
         has_command |= words.items[next][1] != '-' && strchr(words.items[next], 'c') != NULL;
         next += listed(program->value_flags, words.items[next]);
+    }
+    if (!has_command && next >= words.count && shell->document != NULL) {
+        run_input(shell, UNKNOWN);
+        return;
     }
     if (!has_command || next >= words.count) {
         run_computation(shell, program, words);
@@ -198,9 +214,11 @@ enum truth evaluate_command(struct shell *shell, const struct node *command)
             (void)assign_for_command(
                 shell, expand_string(shell, command->words[i].start, command->words[i].length), &saved);
         only_prints = words.count > 0 && listed("echo printf", words.items[0]);
+        shell->document = command->other != NULL ? command->other->words : NULL;
         const bool mentioned = shell->mentioned_hosts;
         truth = run_words(shell, words);
         shell->mentioned_hosts = mentioned;
+        shell->document = NULL;
         variables_restore(shell, saved);
     }
     shell->work->names_hosts |= shell->mentioned_hosts && !only_prints;

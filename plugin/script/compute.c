@@ -29,7 +29,9 @@ struct setting find_count(struct shell *shell, struct words words, const char *f
     struct setting found = {.value = -1, .place = {.line = shell->line}};
     for (size_t i = 1; i < words.count && flags != NULL; i++) {
         const char *const word = words.items[i];
-        if (*word != '-' && *word != '+')
+        if (*word != '-' && *word != '+' &&
+            !(is_name_char(*flags) && i + 1 < words.count &&
+              strpbrk(words.items[i + 1], "0123456789" MARKS) == words.items[i + 1]))
             continue;
         const char *const joined = joined_value(flags, word);
         if (joined != NULL) {
@@ -104,7 +106,8 @@ static void note_unset_variable(struct shell *shell, struct value value, bool sh
 }
 
 /* The largest count among the thread variables; *low is the smallest. */
-static struct setting read_thread_variables(struct shell *shell, int64_t *low, bool shares_cpus)
+static struct setting read_thread_variables(struct shell *shell, const char *program, int64_t *low,
+                                            bool shares_cpus)
 {
     struct setting widest = {0};
     if (!shell->sets_threads || shell->context.clean_environment || shell->context.captured)
@@ -112,7 +115,8 @@ static struct setting read_thread_variables(struct shell *shell, int64_t *low, b
     const struct words names = words_split(&shell->scratch, thread_variables, " ");
     for (size_t i = 0; i < names.count; i++) {
         const struct value value = variable_get(shell, names.items[i]);
-        if (value.line == 0 || !value.exported || value.text == NULL)
+        if (value.line == 0 || !value.exported || value.text == NULL ||
+            (starts_with(names.items[i], "JULIA") && strstr(program, "julia") == NULL))
             continue;
         note_unset_variable(shell, value, shares_cpus);
         const int64_t count = count_in(shell, value.text) > 0 ? count_in(shell, value.text) : -1;
@@ -128,7 +132,7 @@ void note_unused_thread_variable(struct shell *shell)
 {
     int64_t low = 0;
     if (!shell->work->computes)
-        (void)read_thread_variables(shell, &low, shell->work->launch_count > 0);
+        (void)read_thread_variables(shell, "julia", &low, shell->work->launch_count > 0);
     if (!shell->work->computes && shell->work->launch_count > 0 && shell->work->unset_use_count > 0)
         shell->work->unset_uses[0].launch = shell->work->launches[0];
 }
@@ -145,11 +149,13 @@ static void set_threads(struct estimate *estimate, struct setting setting)
 static void use_thread_variables(struct shell *shell, struct estimate *estimate)
 {
     int64_t low = 0;
-    const struct setting setting = read_thread_variables(shell, &low, estimate->is_script);
+    const struct setting setting =
+        read_thread_variables(shell, estimate->run.program, &low, estimate->is_script);
     if (setting.spelling == NULL || setting.value == 1)
         return;
     set_threads(estimate, setting);
     estimate->run.threads.low = low;
+    estimate->run.by_variable = true;
     /* A count that is set for the whole script holds whichever branch starts the program. */
     if (shell->context.launch == NULL || !shell->context.launch->names_tasks)
         estimate->run.conditional &=
@@ -339,7 +345,7 @@ static void estimate_interpreted(struct shell *shell, const struct program *prog
     estimate_unknown(shell, words, estimate);
     /* Any of these languages can call srun itself. A thread flag shows that this program does not. */
     if (estimate->run.source == THREADS_SET && !shell->context.side_by_side)
-        estimate->run.stays_local &= estimate->run.setting.spelling[0] == '-';
+        estimate->run.stays_local &= !estimate->run.by_variable;
     if (program != NULL && program->count_flags != NULL) {
         size_t own = 1;
         while (own < words.count && words.items[own] != name)

@@ -257,6 +257,7 @@ enum truth evaluate_list(struct shell *shell, const struct node *list)
         shell->context.side_by_side = true;
         const struct activity activity = in_subshell(shell, list, false);
         shell->context.side_by_side = was_side_by_side;
+        shell->work->leaves_processes = true;
         timeline_add_background(shell, activity);
         arena_release(&shell->scratch, mark);
         truth = YES;
@@ -366,7 +367,7 @@ static void evaluate_script(void *context)
     (void)evaluate_list(shell, evaluation->commands);
     if (shell->sourced_unknown)
         run_opaque(shell, UNKNOWN);
-    shell->work->leaves_processes = shell->timeline.background.high.cores > 0;
+
     timeline_wait(shell, true);
     note_unused_thread_variable(shell);
     shell->work->peak = shell->timeline.peak.high;

@@ -83,8 +83,10 @@ void run_fanout(struct shell *shell, const struct program *program, struct words
     const struct timeline timeline = timeline_enter(shell);
     if (!is_parallel)
         (void)run_words(shell, command);
+    else if (command.count > 0)
+        evaluate_text(shell, command_text(shell, command), true);
     else
-        evaluate_text(shell, command.count > 0 ? command_text(shell, command) : UNKNOWN, true);
+        run_input(shell, UNKNOWN);
     const struct activity all = activity_times(timeline_leave(shell, timeline), copies);
     shell->work->may_fill |= copies.high == UNBOUNDED;
     shell->flow = FLOW_ON;

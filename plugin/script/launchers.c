@@ -46,12 +46,17 @@ static void read_srun_option(struct shell *shell, const char *name, const char *
         reading->open_ended = true;
 }
 
-static void read_srun(struct shell *shell, struct words words, struct reading *reading)
+static void read_srun(struct shell *shell, struct words words, struct reading *reading, struct changes *saved)
 {
     struct arguments arguments = {.dialect = FOR_SRUN, .words = words, .next = 1};
     for (enum argument_kind kind; (kind = arguments_next(&arguments)) != ARGUMENT_END;) {
         if (kind == ARGUMENT_OPTION)
             read_srun_option(shell, arguments.name, arguments.value, reading);
+        const struct words exports =
+            words_split(&shell->scratch, same(arguments.name, "export") ? arguments.value : NULL, ",");
+        shell->context.clean_environment |= words_have(exports, "NONE");
+        for (size_t i = 0; i < exports.count; i++)
+            (void)assign_for_command(shell, exports.items[i], saved);
         reading->launch.uncertain |= kind != ARGUMENT_OPTION && !starts_with(arguments.name, "--container");
         shell->context.in_container |= starts_with(arguments.name, "--container");
     }
@@ -205,7 +210,7 @@ void run_launcher(struct shell *shell, const struct program *program, struct wor
                                          .side_by_side = outer.side_by_side}};
     struct launch *const launch = &reading.launch;
     if (program->role == ROLE_SRUN)
-        read_srun(shell, words, &reading);
+        read_srun(shell, words, &reading, &saved);
     else
         read_mpirun(shell, program, words, &reading, &saved);
     const struct words command = words_from(words, reading.command);

@@ -71,7 +71,7 @@ static struct token fail(struct lexer *lexer)
 {
     if (lexer->syntax->status == PARSED)
         lexer->syntax->status = BROKEN;
-    return (struct token){TOKEN_END, {"", 0, lexer->line}};
+    return (struct token){TOKEN_END, {"", 0, lexer->line}, NULL};
 }
 
 static void advance(struct lexer *lexer, const char *to)
@@ -116,11 +116,14 @@ static bool ends_document(const char *line, struct word delimiter)
 static void skip_documents(struct lexer *lexer)
 {
     for (size_t i = 0; i < lexer->document_count; i++) {
+        struct word body = {lexer->at, 0, lexer->line};
         for (bool ended = false; !ended && *lexer->at != '\0'; lexer->line++) {
-            ended = ends_document(lexer->at, lexer->documents[i]);
+            body.length = (uint32_t)(lexer->at - body.start);
+            ended = ends_document(lexer->at, *lexer->documents[i]);
             lexer->at = strchrnul(lexer->at, '\n');
             lexer->at += *lexer->at == '\n';
         }
+        *lexer->documents[i] = body;
     }
     lexer->document_count = 0;
 }
@@ -163,15 +166,18 @@ static struct token read_redirect(struct lexer *lexer, const char *sign)
     if ((is_one_of(*lexer->at, "<>") && lexer->at[1] != '(') || !read_word(lexer, &token.word) ||
         (is_document && lexer->document_count == MOST_PENDING_DOCUMENTS))
         return fail(lexer);
-    if (is_document)
-        lexer->documents[lexer->document_count++] = token.word;
+    if (is_document) {
+        token.document = lexer->documents[lexer->document_count++] =
+            arena_alloc(lexer->arena, sizeof token.word);
+        *token.document = token.word;
+    }
     return token;
 }
 
 static struct token take(struct lexer *lexer, enum token_kind kind, uint32_t length)
 {
     lexer->at += length;
-    return (struct token){kind, {lexer->at - length, length, lexer->line}};
+    return (struct token){kind, {lexer->at - length, length, lexer->line}, NULL};
 }
 
 /* "((" starts arithmetic only if one "))" closes both. */
@@ -180,8 +186,8 @@ static struct token read_open(struct lexer *lexer)
     const char *const end = lexer->at[1] == '(' ? skip_construct(lexer->at + 1) : NULL;
     if (end == NULL || *end != ')')
         return take(lexer, TOKEN_OPEN, 1);
-    const struct token token = {TOKEN_ARITHMETIC,
-                                {lexer->at + 2, (uint32_t)(end - lexer->at - 3), lexer->line}};
+    const struct token token = {
+        TOKEN_ARITHMETIC, {lexer->at + 2, (uint32_t)(end - lexer->at - 3), lexer->line}, NULL};
     advance(lexer, end + 1);
     return token;
 }

@@ -21,6 +21,7 @@ enum token_kind {
 struct token {
     enum token_kind kind;
     struct word word;
+    struct word *document; /* for <<: filled in once the line has ended */
 };
 
 enum { MOST_PENDING_DOCUMENTS = 8 };
@@ -30,7 +31,7 @@ struct lexer {
     struct syntax *syntax; /* receives comments and errors */
     const char *at, *line_start;
     uint32_t line;
-    struct word documents[MOST_PENDING_DOCUMENTS];
+    struct word *documents[MOST_PENDING_DOCUMENTS]; /* each holds its delimiter until it is read */
     size_t document_count;
 };
 

@@ -228,6 +228,10 @@ static struct node *parse_simple(struct parser *parser)
         /* Of redirections, only those to and from a process can do work. */
         if (parser->token.kind == TOKEN_WORD || (parser->pending_count > 0 && is_one_of(word.start[0], "<>")))
             keep_word(parser, word);
+        if (parser->token.document != NULL) {
+            node->other = new_node(parser, NODE_COMMAND);
+            node->other->words = parser->token.document;
+        }
         advance(parser);
     }
     attach_words(parser, node);

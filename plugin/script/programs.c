@@ -16,8 +16,7 @@ const char worker_hints[] =
     "worker proc job cpu core thread parallel pool node host rank mpi slurm cluster distrib partition queue";
 
 const char thread_variables[] =
-    "OMP_NUM_THREADS MKL_NUM_THREADS OPENBLAS_NUM_THREADS BLIS_NUM_THREADS "
-    "NUMEXPR_NUM_THREADS NUMBA_NUM_THREADS JULIA_NUM_THREADS RAYON_NUM_THREADS GOMAXPROCS";
+    "OMP_NUM_THREADS MKL_NUM_THREADS OPENBLAS_NUM_THREADS BLIS_NUM_THREADS JULIA_NUM_THREADS";
 
 const struct program known_programs[] = {
     {"export declare typeset local readonly unset read mapfile readarray getopts let shift set cd pushd popd wait "
@@ -31,7 +30,7 @@ const struct program known_programs[] = {
      "file diff cmp bc rev shuf tac nl column getent sync clear tar unzip zip zcat rsync scp wget curl git svn mail "
      "sendmail ldd nvidia-smi rocm-smi vmstat iostat ifconfig ip lfs dos2unix envsubst jq yes sbatch squeue sacct "
      "sstat sinfo scancel sbcast seff conda mamba micromamba activate deactivate virtualenv workon pip pip3 pyenv spack "
-     "find sort setenv lmod install generate_pbs_nodefile singularity:pull apptainer:pull",
+     "find sort setenv lmod install generate_pbs_nodefile tensorboard watch mlflow:server mlflow:ui singularity:pull apptainer:pull",
      ROLE_HOUSEKEEPING, 0, NULL, NULL},
     {"gzip gunzip bzip2 bunzip2 md5sum sha1sum sha256sum sha512sum tabix bedtools vcftools seqtk prodigal "
      "bwa:index samtools:faidx samtools:dict samtools:mpileup gmx:grompp gmx:editconf gmx:pdb2gmx gmx:solvate gmx:genion "
@@ -63,6 +62,7 @@ const struct program known_programs[] = {
     {"pigz pbzip2", ROLE_THREADED, GREEDY, "-p --processes", NULL},
     {"unpigz pigz:-d pigz:-dc", ROLE_THREADED, GREEDY | AT_MOST, "-p --processes", NULL},
     {"xz zstd", ROLE_THREADED, GREEDY | AT_MOST, "-T --threads", NULL},
+    {"lmp lammps", ROLE_THREADED, ANY_FOLDER | FAMILY, "omp t", NULL}, /* -pk omp 4, -k on t 4 */
     {"namd", ROLE_THREADED, ANY_FOLDER | MAY_SPREAD, "+p +ppn", NULL},
     {"gmx:mdrun mdrun", ROLE_THREADED, GREEDY | FAMILY, "-ntomp", "-ntmpi"},
     {"dask:worker dask-worker", ROLE_THREADED, GREEDY | MAY_SPREAD, "--nthreads", "--nworkers --nprocs"},

@@ -72,7 +72,8 @@ struct shell {
     struct timeline timeline;
     struct context context;
     enum flow flow;
-    const char *output; /* of the last builtin, where it is known */
+    const struct word *document; /* the current command's here-document, or NULL */
+    const char *output;          /* of the last builtin, where it is known */
     uint32_t line, pinned_line;
     int64_t steps, step_limit;
     int depth;
@@ -142,6 +143,8 @@ enum truth negate(enum truth truth);
 /* commands.c */
 enum truth evaluate_command(struct shell *shell, const struct node *command);
 enum truth run_words(struct shell *shell, struct words words);
+/* Runs the here-document as shell code, or else an opaque command. */
+void run_input(struct shell *shell, const char *name);
 /* If the text is NAME=VALUE, assigns and exports it until variables_restore(saved). */
 bool assign_for_command(struct shell *shell, const char *text, struct changes *saved);
 

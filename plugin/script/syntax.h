@@ -8,7 +8,7 @@ struct word {
 };
 
 enum syntax_kind {
-    NODE_COMMAND,    /* words */
+    NODE_COMMAND,    /* words; other: a node whose one word is its here-document */
     NODE_PIPELINE,   /* body: the stages */
     NODE_CHAIN,      /* body: commands joined by && and || */
     NODE_GROUP,      /* body */

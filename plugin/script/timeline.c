@@ -7,9 +7,18 @@ static struct load load_beside(struct load one, struct load other)
                          other.cores > one.cores ? other.run : one.run};
 }
 
+/* A thread variable is meant for the main program, not for a monitor or a server beside it. */
+static struct load certain_beside(struct load one, struct load other)
+{
+    const bool differ = one.run != NULL && other.run != NULL && !same(one.run->program, other.run->program);
+    if (differ && (one.run->by_variable || other.run->by_variable))
+        return other.cores > one.cores ? other : one;
+    return load_beside(one, other);
+}
+
 struct activity activity_beside(struct activity one, struct activity other)
 {
-    return (struct activity){load_beside(one.high, other.high), load_beside(one.low, other.low),
+    return (struct activity){load_beside(one.high, other.high), certain_beside(one.low, other.low),
                              plus(one.guesses, other.guesses)};
 }
 

@@ -145,7 +145,7 @@ static struct measured measure(struct arena *arena, const struct site *site, con
         use.limit_seconds = 0;
     use.core_milliseconds = times(use.cores, milliseconds);
     use.outcome = outcome_of(&use);
-    measure_cpu_and_memory(&use, subject.work.leaves_processes);
+    measure_cpu_and_memory(&use, subject.work.leaves_processes || !subject.work.understood);
     use.busy_millicores =
         use.cpu_milliseconds >= 0 ? times(use.cpu_milliseconds, 1000) / milliseconds : NOT_MEASURED;
     return use;

@@ -32,6 +32,11 @@ def test_job_that_works_through_srun_does_not_look_idle(slurm):
     assert "busy_millicores=- megabytes=-" in records(slurm)[0].read_text()
 
 
+def test_children_left_running_make_the_figure_partial(slurm):
+    measured(slurm)
+    assert "CPU  " not in slurm.job("sbatch -p shared -c16 --wrap='sleep 2 & true'").output
+
+
 @pytest.mark.parametrize("minimum, option", [("10:00", ""), ("0:00", "--hygiene=off")])
 def test_no_report(slurm, minimum, option):
     measured(slurm, minimum)

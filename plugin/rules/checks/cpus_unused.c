@@ -8,9 +8,11 @@ static const char *fewer_cpus(const struct subject *subject, const struct run *r
     if (demand->tasks == 1)
         return format(subject->arena, "--cpus-per-task=" I64 "%s", cpus, same_memory(subject, cpus));
     const int64_t ranks = run->launch != NULL ? run->launch->ranks.high : 1;
-    const int64_t nodes = least(demand->nodes.low, ranks);
+    const int64_t nodes =
+        least(most(demand->nodes.low, divide_up(times(subject->fit.nodes.low, cpus), demand->cpus)), ranks);
     const int64_t each = divide_up(cpus, ranks);
-    const char *const tasks = task_options(subject, nodes, divide_up(ranks, nodes));
+    const char *const tasks =
+        ranks == demand->tasks ? "" : task_options(subject, nodes, divide_up(ranks, nodes));
     return format(subject->arena, "%s%s--cpus-per-task=" I64 "%s", tasks, *tasks != '\0' ? " " : "", each,
                   same_memory(subject, each * ranks));
 }
@@ -37,11 +39,10 @@ static bool is_sweep(const struct workload *work, const struct run *widest)
         const struct run *const run = work->runs[i];
         const bool ranks_differ = run->launch != NULL && widest->launch != NULL &&
                                   run->launch->ranks.high != widest->launch->ranks.high;
-        const bool by_variable =
-            run->setting.spelling != NULL && ends_with(run->setting.spelling, "THREADS=");
+
         if (same(run->program, widest->program) &&
             (ranks_differ ||
-             (run->threads.high != widest->threads.high && (run->line == widest->line || by_variable))))
+             (run->threads.high != widest->threads.high && (run->line == widest->line || run->by_variable))))
             return true;
     }
     return false;

@@ -18,6 +18,7 @@ const struct rule rule_memory_without_unit = {
     .id = "memory-without-unit",
     .level = LEVEL_NOTE,
     .traits = AT_SUBMISSION,
+    .yields_to = "memory-on-whole-node",
     .check = check,
     .summary = "A small memory request has no unit, so it is in megabytes.",
     .why = "--mem=32 is 32 megabytes, not gigabytes, and few programs can even start in that. The rule "

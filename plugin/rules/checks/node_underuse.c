@@ -90,7 +90,8 @@ static const char *help_for_script(const struct subject *subject, struct finding
     const struct load *const peak = &subject->work.peak;
     const struct run *const run = peak->run;
     const char *const by_cpus = more_cpus(subject, usage);
-    const int64_t copies = usage->nodes * usage->node_cores / most(run->threads.high, 1);
+    const int64_t copies = usage->nodes * usage->node_cores /
+                           most(peak->commands > 1 ? peak->cores / peak->commands : run->threads.high, 1);
     finding->place = (struct place){.line = run->line};
     if (run->fan.spelling != NULL)
         finding->place = run->fan.place;
@@ -101,10 +102,12 @@ static const char *help_for_script(const struct subject *subject, struct finding
     if (run->fan.spelling != NULL && run->fan.value > 0)
         return format(subject->arena, "use \"%s" I64 "\"", run->fan.spelling,
                       divide_up(usage->nodes * usage->node_cores, most(peak->cores / run->fan.value, 1)));
+    if (run->fan.spelling != NULL)
+        return format(subject->arena, "give it at least " I64 " inputs, and use \"%s" I64 "\"", copies,
+                      run->fan.spelling, copies);
     const bool has_ranks =
         run->launch != NULL && (run->launch->ranks.high > 1 || run->source == THREADS_ASSUMED);
-    if (peak->commands > 1 || run->fan.spelling != NULL ||
-        (!has_ranks && run->source == THREADS_SERIAL && run->setting.spelling == NULL))
+    if (peak->commands > 1 || (!has_ranks && run->source == THREADS_SERIAL && run->setting.spelling == NULL))
         return format(subject->arena,
                       "run " I64 " such commands at a time, for example with \"parallel -j " I64 "\"", copies,
                       copies / usage->nodes);

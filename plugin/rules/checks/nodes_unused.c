@@ -11,7 +11,8 @@ static bool check(const struct subject *subject, struct finding *finding)
                                                                         : most(fit->demand.cpus / nodes, 1);
     const int64_t per_node = divide_up(fit->demand.tasks, nodes);
     const char *const one_node = task_options(subject, 1, per_node);
-    const char *const choices[] = {one_node, task_options(subject, 1, 1)};
+    const char *const choices[] = {one_node, task_options(subject, 1, fit->demand.tasks),
+                                   task_options(subject, 1, 1)};
     finding->place.line = (work->peak.run != NULL ? work->peak.run : work->runs[0])->line;
     finding->message =
         format(subject->arena, "this job holds " I64 " nodes, but everything in it runs on the first", nodes);

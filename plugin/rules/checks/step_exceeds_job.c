@@ -35,6 +35,8 @@ static const char *describe(const struct subject *subject, const struct step_siz
 {
     const struct fit *const fit = &subject->fit;
     const struct launch *const launch = step->launch;
+    const bool only_rounded_up =
+        step->room <= fit->demand.cpus + fit->nodes.low * (fit->most_threads_per_core - 1);
     if (launch->role == ROLE_SRUN && launch->nodes > fit->nodes.high)
         return format(subject->arena, "srun asks for " I64 " nodes, and the job has " I64, launch->nodes,
                       fit->nodes.high);
@@ -46,7 +48,7 @@ static const char *describe(const struct subject *subject, const struct step_siz
                 ? format(subject->arena, " (" I64 " for each of " I64 " tasks)", step->each, step->ranks)
                 : "",
             step->room_is_nodes ? "'s nodes hold at most" : " has",
-            fit->smallest != NULL ? step->room : fit->demand.cpus);
+            fit->smallest != NULL && !only_rounded_up ? step->room : fit->demand.cpus);
     if (launch->counts_slots && fit->demand.states_tasks && !fit->demand.tasks_vary &&
         step->ranks > fit->demand.tasks)
         return format(subject->arena,
@@ -60,7 +62,8 @@ static const char *bigger_job(const struct subject *subject, const struct findin
 {
     const struct demand *const demand = &subject->fit.demand;
     const struct launch *const launch = step->launch;
-    const int64_t ranks = most(most(launch->ranks.low, launch->nodes), 1);
+    const int64_t ranks =
+        most(launch->names_tasks ? launch->ranks.low : demand->tasks, most(launch->nodes, 1));
     const int64_t cpus = launch->cpus_per_task > 0 || step->each > 1
                              ? step->each
                              : most(least(demand->cpus / ranks, demand->cpus_per_task), 1);

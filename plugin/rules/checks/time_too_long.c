@@ -5,15 +5,16 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t minutes = number_of(subject->request, OPT_TIME);
     const int64_t maximum = subject->policy->max_time;
     const int64_t shortest = number_of(subject->request, OPT_TIME_MIN);
-    /* Slurm cuts an unlimited request down to the partition's maximum by itself. */
-    if (subject->partition == NULL || maximum == 0 || minutes <= maximum || minutes == NO_TIME_LIMIT ||
+
+    if (subject->partition == NULL || maximum == 0 || minutes <= maximum ||
         (shortest > 0 && shortest <= maximum))
         return false;
     const char *const other = better_partition(subject, finding);
     point_at(subject, finding, OPT_TIME);
-    finding->message = format(subject->arena, "this job asks for %s, and %s allows %s",
-                              minutes_in_words(subject->arena, minutes), partition_name(subject),
-                              minutes_in_words(subject->arena, maximum));
+    finding->message =
+        format(subject->arena, "this job asks for %s, and %s allows %s",
+               minutes == NO_TIME_LIMIT ? "unlimited time" : minutes_in_words(subject->arena, minutes),
+               partition_name(subject), minutes_in_words(subject->arena, maximum));
     finding->cost = "the job will be refused, or will wait for ever";
     finding->help =
         format(subject->arena, "use \"--time=%s\"%s", clock_time(subject->arena, maximum * 60),

@@ -1,0 +1,198 @@
+"""The figures in docs/performance.md. usage: bench.py [submit] [steps] [scripts] [init] [replay]
+
+Variants take turns within one run, so that noise on the machine falls on all alike. Times are medians.
+Set HYGIENE_SCRIPTS to a folder of real job scripts to measure `check` on those instead of the test cases.
+"""
+
+import os
+import re
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from cluster import BUILD, ROOT, AccountingCluster, Cluster, wait_until
+
+COMMAND = str(BUILD / "slurm-hygiene")
+GRAHAM = (ROOT / "config/sites/graham.conf").read_text().replace('"any"', '"shared"')
+HEADER = "#!/bin/bash\n#SBATCH -p shared\n#SBATCH -J align\n#SBATCH -c 16\n#SBATCH --mem=32G\n#SBATCH -t 3:00:00\n"
+STAGE = 'name=$(basename "$1" .fq)\nmkdir -p "out/$name"\nif [ ! -f "out/$name.sam" ]; then\n'
+STAGE += '    bowtie2 --threads "$SLURM_CPUS_PER_TASK" -x index -U "$1" -S "out/$name.sam"\nfi\n'
+STAGE += '# sort it\nsamtools sort -@ 8 "out/$name.sam" | gzip > "out/$name.gz"\necho "done at $(date)"\n'
+FIFTY_LINES = HEADER + "set -e\nmodule load bowtie2 samtools\ncd $SLURM_SUBMIT_DIR\n\n" + STAGE * 5
+LUA_FILTER = "".join(
+    f"function slurm_cli_{hook}(...) return slurm.SUCCESS end\n" for hook in ("setup_defaults", "pre_submit", "post_submit")
+)
+Environment = dict[str, str]
+
+
+def timed(command: Sequence[str], env: Environment, folder: Path) -> tuple[float, resource.struct_rusage]:
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=env, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode in (0, 1), command
+    return time.perf_counter() - start, usage
+
+
+def peak_kilobytes(command: Sequence[str], env: Environment, folder: Path) -> int:
+    """Through GNU time, as a child of this process would start from this process's own peak."""
+    measured = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=env, cwd=folder, capture_output=True, text=True, check=False)
+    return int(measured.stderr.split()[-1])
+
+
+def in_turns(variants: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+    samples: dict[str, list[float]] = {name: [] for name in variants}
+    for _ in range(rounds):
+        for name, measure in variants.items():
+            samples[name].append(measure())
+    return {name: statistics.median(values) for name, values in samples.items()}
+
+
+def client_setup(cluster: Cluster, name: str, site: str = "", settings: str = "") -> Environment:
+    folder = cluster.folder / name.replace(" ", "-").replace(",", "")
+    folder.mkdir()
+    (folder / "hygiene.conf").write_text(site)
+    (folder / "cli_filter.lua").write_text(LUA_FILTER)
+    (folder / "plugstack.conf").write_text(f"optional {cluster.plugin} config={folder}/hygiene.conf\n" if site else "")
+    conf = (cluster.folder / "slurm.conf").read_text().replace(str(cluster.plugstack), str(folder / "plugstack.conf"))
+    (folder / "slurm.conf").write_text(conf + settings)
+    return {**cluster.environment, "SLURM_CONF": str(folder / "slurm.conf")}
+
+
+def submit() -> None:
+    more = "".join(f'{{ name = "p{i}"; nodes = ["base", "large"]; max_time = "{i + 1}:00:00"; }},\n' for i in range(39))
+    sites = {
+        "graham": GRAHAM,
+        "40 partitions": GRAHAM.replace("partitions = (", f"partitions = (\n{more}"),
+        "20 nodes": re.sub(r"count = \d+", "count = 2", GRAHAM),
+        "20,000 nodes": re.sub(r"count = \d+", "count = 2000", GRAHAM),
+    }
+    with Cluster() as cluster:
+        (cluster.work / "job.sh").write_text(FIFTY_LINES)
+        (cluster.work / "python.sh").write_text(FIFTY_LINES + "python plot.py\n")
+        (cluster.work / "plot.py").write_text("print(1)\n" * 100)
+        setups = {
+            "bare": (client_setup(cluster, "bare"), "job.sh"),
+            "empty Lua filter": (client_setup(cluster, "lua", settings="CliFilterPlugins=lua\n"), "job.sh"),
+            **{name: (client_setup(cluster, name, site), "job.sh") for name, site in sites.items()},
+            "graham, Python file": (client_setup(cluster, "python", GRAHAM), "python.sh"),
+        }
+
+        def sbatch(name: str) -> Callable[[], float]:
+            return lambda: timed(["sbatch", "--test-only", setups[name][1]], setups[name][0], cluster.work)[0]
+
+        seconds = in_turns({name: sbatch(name) for name in setups}, 500)
+        bare: tuple[int, float] = (0, 0)
+        for name, (env, script) in setups.items():
+            command = ["sbatch", "--test-only", script]
+            counted = cluster.run(["valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.%p", *command], env=env)
+            instructions = max(int(number) for number in re.findall(r"Collected : (\d+)", counted.stderr))
+            memory = statistics.median(peak_kilobytes(command, env, cluster.work) for _ in range(21))
+            bare = (instructions, memory) if name == "bare" else bare
+            print(
+                f"sbatch, {name:20} {seconds[name] * 1000:5.2f} ms  {seconds[name] / seconds['bare']:.3f} x"
+                f"  {(instructions - bare[0]) / 1e6:+.2f}M instructions  {memory - bare[1]:+.0f} KB"
+            )
+
+
+def steps() -> None:
+    with Cluster() as cluster:
+        cluster.site.write_text(GRAHAM)
+        (cluster.work / "job.sh").write_text(HEADER + "date +%s.%N > started\n")
+        lines = {"bare": "", "plugin": cluster.plugstack.read_text()}
+        held = cluster.run("sbatch --parsable -p shared -n2 -t 60 --wrap='sleep 3000'").stdout.strip()
+        wait_until(lambda: cluster.job_field(held, "JobState") == "RUNNING", "the job")
+
+        def step(name: str) -> Callable[[], float]:
+            def measure() -> float:
+                cluster.plugstack.write_text(lines[name])
+                return timed(["srun", "--overlap", "-n1", "true"], {**cluster.environment, "SLURM_JOB_ID": held}, cluster.work)[0]
+
+            return measure
+
+        def start(name: str) -> Callable[[], float]:
+            def measure() -> float:
+                cluster.plugstack.write_text(lines[name])
+                job = cluster.run("sbatch --parsable job.sh").stdout.strip()
+                cluster.wait_for(job)
+                # From slurmd's own log, as the wait for the scheduler would drown the difference.
+                logs = "".join(path.read_text() for path in cluster.folder.glob("steps-*.log"))
+                launched = re.findall(rf"\[([\d:T.-]+)\] Launching batch job {job} ", logs)[0]
+                moment = time.mktime(time.strptime(launched[:19], "%Y-%m-%dT%H:%M:%S")) + float(launched[19:])
+                return float((cluster.work / "started").read_text()) - moment
+
+            return measure
+
+        for title, variant, rounds in (("srun step", step, 200), ("batch start", start, 60)):
+            seconds = in_turns({name: variant(name) for name in lines}, rounds)
+            print(f"{title}: {seconds['bare'] * 1000:.1f} ms bare, {seconds['plugin'] / seconds['bare']:.3f} x with the plugin")
+
+
+def scripts() -> None:
+    env = {"PATH": os.environ["PATH"]}
+    check = [COMMAND, "check", f"--config={ROOT}/config/sites/graham.conf"]
+    for kilobytes in (409, 4096):
+        (BUILD / "large.sh").write_text(HEADER + STAGE * (kilobytes * 1024 // len(STAGE) - 1))
+        command = [*check, "large.sh"]
+        assert not subprocess.run(command, cwd=BUILD, capture_output=True, check=False).stderr, "it must be read whole"
+        seconds = statistics.median(timed(command, env, BUILD)[0] for _ in range(21))
+        print(f"a script of {kilobytes} KiB: {seconds * 1000:.1f} ms, {peak_kilobytes(command, env, BUILD) / 1024:.0f} MB")
+    folder = Path(os.environ.get("HYGIENE_SCRIPTS", ROOT / "tests/cases"))
+    names = sorted(path.name for path in folder.glob("*.sh"))
+    names *= -(-5000 // len(names))
+    seconds = statistics.median(timed([*check, *names, "--", "-p", "any"], env, folder)[0] for _ in range(5))
+    print(f"check: {len(names) / seconds:.0f} scripts a second")
+    sample = names[:: len(names) // 200]
+    print(f"ShellCheck: {len(sample) / timed(['shellcheck', *sample], {**env, 'LC_ALL': 'C.UTF-8'}, folder)[0]:.0f} scripts a second")
+
+
+def init() -> None:
+    rows = [
+        f"NodeName=k{kind}-[1-2000] NodeAddr={','.join(['127.0.0.1'] * 2000)} Port=[{kind * 2000 + 1}-{kind * 2000 + 2000}] "
+        f"State=DOWN CPUs={32 + 8 * kind} RealMemory=128000 Features=k{kind}"
+        for kind in range(10)
+    ]
+    with Cluster({}, ["PartitionName=all Nodes=ALL Default=YES"], [*rows, "SlurmdTimeout=0"]) as cluster:
+        wait_until(lambda: cluster.run("slurm-hygiene init").stdout.count("count = 2000") == 10, "20,000 nodes", 300)
+        seconds = statistics.median(timed([COMMAND, "init"], cluster.environment, cluster.work)[0] for _ in range(5))
+        print(f"init for 20,000 nodes: {seconds:.2f} s")
+
+
+def replay() -> None:
+    """Four real jobs, copied in the database until there are a million over 100 days."""
+    with AccountingCluster() as cluster:
+        cluster.site.write_text(cluster.run("slurm-hygiene init").stdout)
+        for options in ("-N2 --ntasks-per-node=8", "-N1 -n40", "-p shared --mem=150G", "-p shared -c16"):
+            (cluster.work / "job.sh").write_text("#!/bin/bash\n#SBATCH -t 60\n[ -e never ] && bowtie2 -p 2\ntrue\n")
+            cluster.run(f"sbatch --wait {options} job.sh")
+        time.sleep(10)
+        columns = [line.split()[0] for line in cluster.sql("describe slurm_acct_db.test_job_table").stdout.splitlines()]
+        moved = {name: f"{name} - seq * 34" for name in ("time_submit", "time_eligible", "time_start", "time_end")}
+        values = {**moved, "job_db_inx": "null", "id_job": "id_job + 4 * seq"}
+        copy = ", ".join(values.get(name, f"`{name}`") for name in columns)
+        filled = cluster.run(
+            ["mariadb", "--no-defaults", f"--socket={cluster.folder}/mariadb.socket", "-uroot", "slurm_acct_db"],
+            input=f"insert into test_job_table select {copy} from test_job_table, seq_1_to_249999",
+            timeout=1200,
+        )
+        assert filled.returncode == 0, filled.stderr
+        start = time.perf_counter()
+        with subprocess.Popen([COMMAND, "replay", "--since=now-101days"], env=cluster.environment, stdout=subprocess.PIPE, text=True) as process:
+            own, peak = 0.0, 0
+            while process.poll() is None:  # /proc tells its own figures apart from sacct's
+                fields = Path(f"/proc/{process.pid}/stat").read_text().split()
+                own = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+                peak = max([peak, *map(int, re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()))])
+                time.sleep(0.05)
+            print(process.communicate()[0].splitlines()[0])
+        print(f"replay: {own:.1f} s of its own and {peak / 1024:.0f} MB; {time.perf_counter() - start:.0f} s with sacct")
+
+
+if __name__ == "__main__":
+    for benchmark in (submit, steps, scripts, init, replay):
+        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            benchmark()
