@@ -15,7 +15,7 @@ enum { USUAL_PATIENCE_SECONDS = 20, LONGEST_ERRORS = 16384 };
 
 static int spawn(struct arena *arena, const char *const *arguments, int output, int errors, pid_t *child)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (arguments[count] != NULL)
         count++;
     char **const copies = arena_alloc(arena, (count + 1) * sizeof *copies);
@@ -71,8 +71,8 @@ struct process_result process_run(struct arena *arena, const struct process *pro
     const char *const name = process->arguments[0];
     const char *const conf = getenv("SLURM_CONF");
     struct process_result result = {"", "", NULL};
-    int output[2];
-    int errors[2];
+    int output[2] = {-1, -1};
+    int errors[2] = {-1, -1};
     /* Slurm's commands would retry for a minute. */
     if (conf != NULL && access(conf, R_OK) != 0)
         result.failure = format(arena, "SLURM_CONF names %s: %s", conf, strerror(errno));

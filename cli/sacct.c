@@ -36,6 +36,8 @@ bool sacct_feed(void *context, const char *bytes, size_t length)
         return false;
     text_add(&reader->pending, bytes, length);
     char *at = reader->pending.bytes;
+    if (at == NULL)
+        return false;
     for (char *next; (next = take_record(reader, at)) != NULL;)
         at = next;
     reader->pending.length -= (size_t)(at - reader->pending.bytes);

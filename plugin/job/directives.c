@@ -61,7 +61,7 @@ void apply_arguments(struct arena *arena, struct words words, const uint32_t *li
                      struct refusal *refusal)
 {
     struct arguments arguments = {.dialect = FOR_SBATCH, .words = words};
-    for (;;) {
+    while (words.count > 0) {
         const enum argument_kind kind = arguments_next(&arguments);
         if (kind == ARGUMENT_END && arguments.next >= words.count)
             return;

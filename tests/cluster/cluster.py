@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Optional, Union
+from typing import Any, Optional, TypeVar, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HYGIENE_BUILD", ROOT / "build")).resolve()
@@ -31,6 +31,7 @@ PARTITIONS = [
     "PartitionName=gpu Nodes=g1",
 ]
 Result = subprocess.CompletedProcess[str]
+Self = TypeVar("Self", bound="Cluster")
 
 
 def wait_until(condition: Callable[[], Any], what: str, seconds: float = 60) -> None:
@@ -88,7 +89,7 @@ class Cluster:
             "PATH": f"{self.folder / 'bin'}:{SEARCH_PATH}",
         }
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self: Self) -> Self:
         try:
             self.start()
         except BaseException:

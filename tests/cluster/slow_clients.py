@@ -22,7 +22,7 @@ if __name__ == "__main__":
             print(client.submit(lambda: 6 * 7).result())
 """
 TOOLS = {
-    "snakemake": ("Snakefile", SNAKEFILE, "snakemake -j1 --cluster 'sbatch -n2 --parsable' && cat answer"),
+    "snakemake": ("Snakefile", SNAKEFILE, "snakemake -j1 --cluster 'sbatch -t 5 --parsable' && cat answer"),
     "submitit": ("tool.py", SUBMITIT, f"{PYTHON} tool.py"),
     "dask-jobqueue": ("tool.py", DASK, f"{PYTHON} tool.py"),
 }

@@ -56,7 +56,7 @@ def test_what_was_seen_is_not_repeated(slurm, export):
 
 
 def test_python_pool_seen_at_submission_is_not_doubted_on_the_node(slurm):
-    (slurm.work / "pool.py").write_text("import multiprocessing\nmultiprocessing.Pool(40).close()\n")
+    (slurm.work / "pool.py").write_text("import multiprocessing\nif __name__ == '__main__':\n    multiprocessing.Pool(40).close()\n")
     job = slurm.job("sbatch -n1 --hygiene=strict --wrap='python3 pool.py'")
     assert (job.stderr, job.output, slurm.state(job)) == ("", "", "COMPLETED")
 

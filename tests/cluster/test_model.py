@@ -58,8 +58,8 @@ def test_slurm_refuses_whatever_the_plugin_says_cannot_fit(slurm):
             changed = [o for o in options if o != advice[2]] if advice[1] == "remove" else [*options, *advice[2].split()]
             if claim[0] in "".join(findings(slurm.run(["sbatch", "--test-only", *changed, "job.sh"]).stderr)):
                 bad_advice.append((options, advice[2]))
-        # --test-only overlooks that an exclusive partition multiplies --mem-per-cpu; a real submission does not.
-        if claim and result.returncode == 0 and slurm.run(["sbatch", *options, "job.sh"]).returncode == 0:
+        # --test-only overlooks that a whole node multiplies --mem-per-cpu, so see whether the idle cluster starts it.
+        if claim and result.returncode == 0 and slurm.run(["salloc", "--immediate=2", *options, "true"]).returncode == 0:
             false_claims.append(options)
         if not claim and "Memory specification can not be satisfied" in result.stderr:
             misses.append(options)

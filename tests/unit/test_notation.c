@@ -57,6 +57,7 @@ static void test_row(const void *pointer)
 
 static void hostile_text_stays_text(void)
 {
+    /* NOLINTNEXTLINE(misc-misleading-bidirectional): that is the point */
     static const char hostile[] = "\033[2J\"\\\r\xc2\x9b\xff\xe2\x80\xae\xc3\xa9";
     struct text json = {.arena = &arena};
     put_json(&json, hostile);
