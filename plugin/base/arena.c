@@ -44,7 +44,7 @@ _Noreturn void arena_fail(struct arena *arena)
     longjmp(*arena->escape, 1);
 }
 
-static bool add_block(struct arena *arena, size_t needed)
+__attribute__((noinline)) static bool add_block(struct arena *arena, size_t needed)
 {
     const size_t size = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
     struct arena_block *block = arena->spare;

@@ -7,7 +7,7 @@ static void reserve(struct text *text, size_t extra)
 {
     if (text->length + extra < text->capacity)
         return;
-    const size_t capacity = 2 * text->length + extra + 32;
+    const size_t capacity = 2 * text->length + extra + 64;
     char *const bytes = arena_try(text->arena, capacity);
     if (bytes == NULL)
         arena_fail(text->arena);
@@ -137,15 +137,20 @@ bool listed_span(const char *list, const char *word, size_t length)
 {
     if (list == NULL || length == 0)
         return false;
-    for (const char *at = strchr(list, word[0]); at != NULL && *at != '\0'; at = strchr(at + 1, word[0]))
-        if ((at == list || at[-1] == ' ') && strcspn(at, " ") == length && memcmp(at, word, length) == 0)
+    for (const char *at = strchr(list, word[0]); at != NULL && *at != '\0'; at = strchr(at + 1, word[0])) {
+        size_t matched = at == list || at[-1] == ' ' ? 1 : 0;
+        while (matched > 0 && matched < length && at[matched] == word[matched] && at[matched] > ' ')
+            matched++;
+        if (matched == length && (at[length] == ' ' || at[length] == '\0'))
             return true;
+    }
     return false;
 }
 
 bool listed(const char *list, const char *word)
 {
-    return word != NULL && listed_span(list, word, strlen(word));
+    return word != NULL && list != NULL && strchr(list, word[0]) != NULL &&
+           listed_span(list, word, strlen(word));
 }
 
 const char *base_name(const char *path)

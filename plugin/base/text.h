@@ -62,7 +62,12 @@ static inline bool is_name_char(char c)
 
 static inline bool is_one_of(char c, const char *set)
 {
-    return c != '\0' && strchr(set, c) != NULL;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < strlen(set);
+         i++) /* nearly always a short constant, so this folds into comparisons */
+        if (set[i] == c)
+            return true;
+    return false;
 }
 
 static inline const char *or_else(const char *string, const char *fallback)

@@ -297,11 +297,7 @@ static bool expand_sequence(struct shell *shell, struct word word, struct words 
 
 void expand_fields(struct shell *shell, struct word word, struct words *fields)
 {
-    uint32_t plain = 0;
-    while (plain < word.length &&
-           (is_name_char(word.start[plain]) || (word.start[plain] >= '-' && word.start[plain] <= '/') ||
-            word.start[plain] == '='))
-        plain++;
+    const size_t plain = (size_t)least((int64_t)strcspn(word.start, "$\"'\\`*?[{~<> \n;"), word.length);
     if (plain == word.length) {
         spend(shell, 1 + plain / BYTES_PER_STEP);
         words_add(&shell->scratch, fields, arena_copy(&shell->scratch, word.start, plain));

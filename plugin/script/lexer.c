@@ -24,6 +24,10 @@ static const char *skip_until(const char *at, char closer, int depth)
 {
     while (at != NULL && *at != closer) {
         const bool quoted = closer == '"';
+        while (classes[(unsigned char)*at] == 0 && *at != closer && *at != '#')
+            at++;
+        if (*at == closer)
+            break;
         if (*at == '\0')
             return NULL;
         if (*at == '#' && closer == ')' && is_one_of(at[-1], " \t\n"))
@@ -85,6 +89,7 @@ static bool read_word(struct lexer *lexer, struct word *word)
 {
     *word = (struct word){lexer->at, 0, lexer->line};
     const char *at = lexer->at + (lexer->at[0] == '<' || lexer->at[0] == '>');
+    bool has_constructs = false; /* only those can hold a line break */
     for (;;) {
         while (classes[(unsigned char)*at] == 0)
             at++;
@@ -95,10 +100,11 @@ static bool read_word(struct lexer *lexer, struct word *word)
         const char *const end = skip_construct(at);
         if (end == NULL)
             return false;
-        lexer->at = at;
-        advance(lexer, end);
+        has_constructs = true;
         at = end;
     }
+    if (has_constructs)
+        advance(lexer, at);
     lexer->at = at;
     word->length = (uint32_t)(at - word->start);
     return word->length > 0;

@@ -32,12 +32,12 @@ static void advance(struct parser *parser)
         give_up(parser, TOO_LARGE);
 }
 
-static bool word_is(struct word word, const char *text)
+static inline bool word_is(struct word word, const char *text)
 {
     return word.length == strlen(text) && memcmp(word.start, text, word.length) == 0;
 }
 
-static bool at_keyword(const struct parser *parser, const char *keyword)
+static inline bool at_keyword(const struct parser *parser, const char *keyword)
 {
     return parser->token.kind == TOKEN_WORD && word_is(parser->token.word, keyword);
 }
@@ -50,7 +50,7 @@ static bool accept(struct parser *parser, enum token_kind kind)
     return true;
 }
 
-static bool accept_keyword(struct parser *parser, const char *keyword)
+static inline bool accept_keyword(struct parser *parser, const char *keyword)
 {
     return at_keyword(parser, keyword) && accept(parser, TOKEN_WORD);
 }
@@ -271,7 +271,10 @@ static struct node *parse_command(struct parser *parser)
 {
     if (++parser->depth > DEEPEST_SCRIPT)
         give_up(parser, TOO_DEEP);
-    struct node *node = parse_compound(parser);
+    const bool may_be_compound =
+        parser->token.kind != TOKEN_WORD || (parser->token.word.length <= strlen("function") &&
+                                             is_one_of(parser->token.word.start[0], "{fiwuc["));
+    struct node *node = may_be_compound ? parse_compound(parser) : NULL;
     if (node == NULL)
         node = parse_simple(parser);
     while (accept(parser, TOKEN_REDIRECT))

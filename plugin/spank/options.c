@@ -1,6 +1,7 @@
 #include "spank/options.h"
 
 #include "base/file.h"
+#include "job/arguments.h"
 
 #include <dlfcn.h>
 #include <getopt.h>
@@ -85,7 +86,8 @@ struct replay {
     struct arena *arena;
     enum client client;
     struct command_line *line;
-    char **words;
+    struct words given;
+    char **words; /* a copy for getopt */
     int count;
     struct option *table;
     char *letters;
@@ -106,16 +108,35 @@ static int replay_component(const struct replay *replay, int first, struct reque
     return first + optind;
 }
 
+/* The same with our own table, which is much cheaper to set up. Returns -1 at an option that it lacks. */
+static int read_component(const struct replay *replay, int first, struct request *typed)
+{
+    struct arguments arguments = {.dialect = replay->client == CLIENT_SRUN ? FOR_SRUN : FOR_SBATCH,
+                                  .words = replay->given,
+                                  .next = (size_t)first + 1};
+    for (enum argument_kind kind; (kind = arguments_next(&arguments)) != ARGUMENT_END;) {
+        if (kind != ARGUMENT_OPTION)
+            return -1;
+        if (option_named(arguments.name) != OPTION_COUNT)
+            (void)request_set(replay->arena, typed, option_named(arguments.name), arguments.value, 0);
+    }
+    return (int)arguments.next;
+}
+
 static void replay_all(void *context)
 {
-    const struct replay *const replay = context;
+    struct replay *const replay = context;
     struct command_line *const line = replay->line;
-    for (int next = 0; next < replay->count;) {
-        line->typed = line->components == 0
-                          ? arena_alloc(replay->arena, sizeof *line->typed)
-                          : memcpy(arena_alloc(replay->arena, (line->components + 1) * sizeof *line->typed),
-                                   line->typed, line->components * sizeof *line->typed);
-        next = replay_component(replay, next, &line->typed[line->components++]);
+    for (int next = 0; next < replay->count && line->components < MOST_COMPONENTS;) {
+        struct request *const typed = line->typed[line->components++] =
+            arena_alloc(replay->arena, sizeof *typed);
+        const int first = next;
+        if ((next = read_component(replay, first, typed)) < 0) {
+            if (replay->table == NULL)
+                replay->table = slurm.create_table(slurm.options, &replay->letters);
+            *typed = (struct request){0};
+            next = replay_component(replay, first, typed);
+        }
         line->command = (struct words){0};
         /* Each of srun's components has a command of its own. */
         for (; next < replay->count && !(same(replay->words[next], ":") &&
@@ -140,16 +161,16 @@ bool read_command_line(struct arena *arena, enum client client, struct command_l
     if (words.count == 0 || !options_are_readable())
         return false;
     struct replay replay = {
-        arena, client, line, arena_alloc(arena, (words.count + 1) * sizeof(char *)), (int)words.count,
+        arena, client, line, words, arena_alloc(arena, (words.count + 1) * sizeof(char *)), (int)words.count,
         NULL,  NULL};
     for (size_t i = 0; i < words.count; i++)
         replay.words[i] = arena_string(arena, words.items[i]);
     const int saved_index = optind;
     const int saved_reporting = opterr;
     opterr = 0;
-    replay.table = slurm.create_table(slurm.options, &replay.letters);
     const bool finished = arena_guard(arena, replay_all, &replay);
-    slurm.destroy_table(replay.table);
+    if (replay.table != NULL)
+        slurm.destroy_table(replay.table);
     slurm.free((void **)&replay.letters);
     optind = saved_index;
     opterr = saved_reporting;

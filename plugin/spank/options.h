@@ -12,7 +12,7 @@ const char *option_value(struct arena *arena, const char *name);
 struct request merged_request(struct arena *arena);
 
 struct command_line {
-    struct request *typed; /* one for each component that the command line has */
+    struct request *typed[MOST_COMPONENTS]; /* one for each component that the command line has */
     size_t components;
     struct words command; /* the script and its arguments, or what srun or salloc is to run */
 };

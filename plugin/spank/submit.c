@@ -72,8 +72,8 @@ static struct request typed_request(size_t component)
     if (job->client == CLIENT_SBATCH)
         apply_sbatch_variables(&plugin.arena, &typed);
     for (enum option_id id = 0; id < OPTION_COUNT && component < submission.line.components; id++)
-        if (states(&submission.line.typed[component], id))
-            (void)request_set(&plugin.arena, &typed, id, value_of(&submission.line.typed[component], id), 0);
+        if (states(submission.line.typed[component], id))
+            (void)request_set(&plugin.arena, &typed, id, value_of(submission.line.typed[component], id), 0);
     return typed;
 }
 

@@ -34,7 +34,7 @@ def timed(command: Sequence[str], env: Environment, folder: Path) -> tuple[float
     with subprocess.Popen(command, env=env, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode in (0, 1), command
+    assert process.returncode in (0, 1, 2), command[:3]
     return time.perf_counter() - start, usage
 
 

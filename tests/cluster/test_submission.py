@@ -75,6 +75,10 @@ def test_script_is_found_as_sbatch_finds_it(slurm, command):
     assert "keeps 4 of 40" in slurm.run(command).stderr
 
 
+def test_command_is_found_after_an_option_that_only_slurm_knows(slurm):
+    assert "keeps 4 of 40" in slurm.run("salloc -K --no-bell --hygiene=strict -n40 parallel -j 4 ./x").stderr
+
+
 def test_script_arguments_are_known(slurm):
     slurm.script("#SBATCH -N1 -n40\nmpirun -np $1 ./x")
     assert findings(slurm.run("sbatch -H job.sh 4").stderr) == UNDERUSE
