@@ -5,7 +5,7 @@
 
 enum { MOST_SACCT_FIELDS = 24 };
 
-/* Start with everything but `pending`. The last field must be one that users cannot write. */
+/* Start with an empty `pending`. The last field must be one that users cannot write. */
 struct sacct_reader {
     const char *delimiter;
     size_t field_count;

@@ -203,11 +203,6 @@ static void group_nodes(struct grouping *grouping, struct words lines)
     }
 }
 
-static bool binds_to_cores(const char *binding)
-{
-    return binding != NULL && (strcasestr(binding, "core") != NULL || strcasestr(binding, "thread") != NULL);
-}
-
 static void add_partition(const struct grouping *grouping, const char *line, bool all_whole)
 {
     struct arena *const arena = grouping->arena;

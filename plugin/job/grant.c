@@ -115,20 +115,32 @@ static void update_time(const struct update *update, enum grant_view view)
         request_clear(update->request, OPT_TIME); /* the command line may have overridden the directive */
 }
 
-static void update_others(const struct update *update)
+void apply_job_names(struct arena *arena, const char *(*lookup)(const char *name), struct request *request)
 {
     static const struct {
         char name[24];
         enum option_id id;
-    } copied[] = {
-        {"SLURM_JOB_ACCOUNT", OPT_ACCOUNT},         {"SLURM_JOB_QOS", OPT_QOS},
-        {"SLURM_JOB_RESERVATION", OPT_RESERVATION}, {"SLURM_THREADS_PER_CORE", OPT_THREADS_PER_CORE},
-        {"SLURM_OVERCOMMIT", OPT_OVERCOMMIT},       {"SLURM_CPUS_PER_GPU", OPT_CPUS_PER_GPU}};
-    for (size_t i = 0; i < COUNT_OF(copied); i++) {
-        const char *const value = variable(update, copied[i].name);
-        if (value != NULL && (starts_with(copied[i].name, "SLURM_JOB_") || !update->from_client))
-            (void)request_set(update->arena, update->request, copied[i].id, value, 0);
-    }
+    } names[] = {{"SLURM_JOB_ACCOUNT", OPT_ACCOUNT},
+                 {"SLURM_JOB_QOS", OPT_QOS},
+                 {"SLURM_JOB_RESERVATION", OPT_RESERVATION}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (lookup(names[i].name) != NULL)
+            (void)request_set(arena, request, names[i].id, lookup(names[i].name), 0);
+}
+
+/* Without a note these are the only sign of the options; with one, they may be an enclosing job's. */
+static void update_if_unnoted(const struct update *update, const char *name, enum option_id id)
+{
+    if (!update->from_client && variable(update, name) != NULL)
+        (void)request_set(update->arena, update->request, id, variable(update, name), 0);
+}
+
+static void update_others(const struct update *update)
+{
+    apply_job_names(update->arena, update->grant->variable, update->request);
+    update_if_unnoted(update, "SLURM_THREADS_PER_CORE", OPT_THREADS_PER_CORE);
+    update_if_unnoted(update, "SLURM_OVERCOMMIT", OPT_OVERCOMMIT);
+    update_if_unnoted(update, "SLURM_CPUS_PER_GPU", OPT_CPUS_PER_GPU);
     const int64_t gpus =
         most(number(update, "SLURM_GPUS_ON_NODE"),
              (int64_t)words_split(update->arena, variable(update, "SLURM_JOB_GPUS"), ",").count);

@@ -21,6 +21,9 @@ enum grant_view {
 void apply_grant(struct arena *arena, const struct site *site, const struct grant *grant,
                  enum request_source source, enum grant_view view, struct job *job);
 
+/* Sets the account, QOS and reservation that the job really has. */
+void apply_job_names(struct arena *arena, const char *(*lookup)(const char *name), struct request *request);
+
 /* What an enclosing job has left in this process's environment; NULL if nothing, or if the job will not get
  * it. */
 const struct inherited *inherited_variables(struct arena *arena, const struct request *request);

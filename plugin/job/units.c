@@ -121,3 +121,8 @@ bool srun_dies_of_stale_tres(int32_t release)
 {
     return (release >= RELEASE(23, 11, 0) && release <= RELEASE(24, 11, 0)) || release >= RELEASE(25, 5, 0);
 }
+
+bool binds_to_cores(const char *binding)
+{
+    return binding != NULL && (strcasestr(binding, "core") != NULL || strcasestr(binding, "thread") != NULL);
+}

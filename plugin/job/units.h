@@ -24,6 +24,9 @@ const char *clock_time(struct arena *arena, int64_t seconds);
 /* "12 hours", "8 minutes". */
 const char *minutes_in_words(struct arena *arena, int64_t minutes);
 
+/* Whether a --cpu-bind or TaskPluginParam value, which may be NULL, confines a task to its own cores. */
+bool binds_to_cores(const char *binding);
+
 #define RELEASE(year, month, patch) ((year)*10000 + (month)*100 + (patch))
 /* "24.11.5", or "24.11" for that series' last patch; 0 if it is no release. */
 int32_t parse_release(const char *string);

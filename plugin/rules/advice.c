@@ -25,7 +25,8 @@ static bool works_in(const struct subject *subject, const struct finding *findin
     if (job.script != NULL && job.script->length > LARGEST_SCRIPT_TRIED)
         job.script = NULL;
     struct subject changed = subject_of(subject->arena, subject->site, subject->catalog, partition, &job);
-    if (refusal.cause != NULL || why_nothing_fits(&changed.fit) != FITS ||
+    const bool clashes = states(&job.request, OPT_CPUS_PER_GPU) && states(&job.request, OPT_CPUS_PER_TASK);
+    if (refusal.cause != NULL || clashes || why_nothing_fits(&changed.fit) != FITS ||
         (partition != NULL && changed.fit.placement_count == 0))
         return false;
     /* srun_reminder covers what a new -c does to srun. */
@@ -108,6 +109,8 @@ const char *task_options(const struct subject *subject, int64_t nodes, int64_t p
     if (states(request, OPT_NTASKS_PER_NODE) ? number_of(request, OPT_NTASKS_PER_NODE) != per_node
                                              : !states(request, OPT_NTASKS) && per_node > 1)
         text_item(&options, " ", format(subject->arena, "--ntasks-per-node=" I64, per_node));
+    if (states(request, OPT_NTASKS_PER_SOCKET) && per_node > subject->fit.demand.node_tasks)
+        text_item(&options, " ", format(subject->arena, "--ntasks-per-socket=" I64, per_node));
     return text_string(&options);
 }
 

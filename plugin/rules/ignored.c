@@ -62,7 +62,7 @@ struct ignored_directives find_ignored_directives(struct arena *arena, const str
 {
     struct ignored_directives found = {0};
     if (job->script == NULL || job->client != CLIENT_SBATCH || states(&job->request, OPT_WRAP) ||
-        job->script->syntax.status != PARSED)
+        job->script->syntax.status != PARSED || job->script->syntax.first_command_line == 1 /* no #! line */)
         return found;
     const struct syntax *const syntax = &job->script->syntax;
     found.first_command = syntax->commands != NULL ? syntax->first_command_line : UINT32_MAX;

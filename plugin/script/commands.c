@@ -146,16 +146,36 @@ static void run_program(struct shell *shell, const struct program *program, stru
     }
 }
 
+static bool only_asks(const struct program *program, struct words words)
+{
+    for (size_t i = 1; program != NULL && program->role == ROLE_SPREADER && i < words.count; i++)
+        if (listed("--dry-run --dryrun --unlock --dag --summary --touch", words.items[i]))
+            return true;
+    return words.count == 2 && listed("--version -version -V --help", words.items[1]);
+}
+
+/* Scripts that also run outside Slurm tell so by "type sbatch". */
+static bool looks_for_slurm(struct words words)
+{
+    return listed("sbatch srun squeue", words.items[words.count - 1]) &&
+           listed("type which hash command", words.items[0]) &&
+           words.count > 1 + (size_t)same(words.items[0], "command");
+}
+
 enum truth run_words(struct shell *shell, struct words words)
 {
     shell->output = NULL;
     if (words.count == 0)
         return YES;
+    if (looks_for_slurm(words)) {
+        shell->output = words.items[words.count - 1];
+        return YES;
+    }
     const struct node *const function = function_find(shell, words.items[0]);
     bool uses_subcommand = false;
     const struct program *const program = catalog_find(
         shell->job->catalog, words.items[0], words.count > 1 ? words.items[1] : NULL, &uses_subcommand);
-    const bool only_asks = words.count == 2 && listed("--version -version -V --help", words.items[1]);
+
     enum truth truth = MAYBE;
     descend(shell);
     if (function == NULL && program != NULL && program->role == ROLE_BUILTIN) {
@@ -165,7 +185,7 @@ enum truth run_words(struct shell *shell, struct words words)
     }
     if (function != NULL) {
         truth = call_function(shell, function, words);
-    } else if (!shell->rehearsing && !only_asks) {
+    } else if (!shell->rehearsing && !only_asks(program, words)) {
         if (uses_subcommand) { /* "conda run" becomes one word */
             words.items[1] = format(&shell->scratch, "%s %s", base_name(words.items[0]), words.items[1]);
             words = words_from(words, 1);

@@ -1,143 +1,11 @@
 /* A command that computes: how many threads it has, and how that is known. */
-#include "base/file.h"
-#include "script/shell.h"
+#include "script/compute.h"
 
-enum { MOST_RUNS = 256, MOST_UNSET_USES = 32 };
-
-/* A run while its threads are being worked out. */
-struct estimate {
-    struct run run;
-    bool open_ended; /* parallel to an unknown degree */
-    bool is_script;  /* a shell script or an unknown command line, which may launch anything */
-};
+enum { MOST_RUNS = 256 };
 
 static const struct range unknown_threads = {0, UNBOUNDED};
 
-/* The value of "-t8", "+p8" or "--threads=8", if the word starts with one of the flags. */
-static const char *joined_value(const char *flags, const char *word)
-{
-    const size_t name = strcspn(word, "=");
-    if (word[name] == '=' && listed_span(flags, word, name))
-        return word + name + 1;
-    const size_t letters = strcspn(word, "0123456789" MARKS);
-    return word[letters] != '\0' && word[1] != '-' && listed_span(flags, word, letters) ? word + letters
-                                                                                        : NULL;
-}
-
-struct setting find_count(struct shell *shell, struct words words, const char *flags)
-{
-    struct setting found = {.value = -1, .place = {.line = shell->line}};
-    for (size_t i = 1; i < words.count && flags != NULL; i++) {
-        const char *const word = words.items[i];
-        if (*word != '-' && *word != '+' &&
-            !(is_name_char(*flags) && i + 1 < words.count &&
-              strpbrk(words.items[i + 1], "0123456789" MARKS) == words.items[i + 1]))
-            continue;
-        const char *const joined = joined_value(flags, word);
-        if (joined != NULL) {
-            found.spelling = arena_copy(&shell->scratch, word, (size_t)(joined - word));
-            found.value = count_in(shell, joined);
-        } else if (listed(flags, word)) {
-            found.spelling = format(&shell->scratch, "%s ", word);
-            found.value = i + 1 < words.count ? count_in(shell, words.items[i + 1]) : -1;
-        }
-    }
-    return found;
-}
-
-static bool hints_at_workers(const char *option)
-{
-    const size_t length = strcspn(option, "=");
-    if ((*option != '-' && option[length] != '=') || length > 40)
-        return false;
-    if (listed_span("-j -np -nt -T", option, length) || (starts_with(option, "-j") && is_digit(option[2])))
-        return true;
-    char name[41];
-    for (size_t i = 0; i < length; i++)
-        name[i] = (char)(option[i] | 0x20);
-    for (const char *hint = worker_hints; *hint != '\0'; hint += *hint == ' ') {
-        const size_t size = strcspn(hint, " ");
-        if (memmem(name, length, hint, size) != NULL)
-            return true;
-        hint += size;
-    }
-    return false;
-}
-
-static void note_unset_use(struct shell *shell, struct unset_use use)
-{
-    struct workload *const work = shell->work;
-    if (work->unset_use_count == MOST_UNSET_USES || shell->context.conditional ||
-        (shell->context.launch != NULL && !shell->context.launch_is_kept))
-        return;
-    use.launch = shell->context.launch;
-    use.shares_cpus |= shell->context.side_by_side;
-    work->unset_uses = arena_extend(shell->results, work->unset_uses, work->unset_use_count, sizeof use);
-    work->unset_uses[work->unset_use_count++] = use;
-}
-
-void note_unset_arguments(struct shell *shell, struct words words, bool shares_cpus)
-{
-    for (size_t i = 1; i < words.count; i++) {
-        const char *const word = words.items[i];
-        const char *const mark = strpbrk(word, FROM_UNSET FROM_FALLBACK);
-        /* Inside a file name it is only a label. */
-        if (mark == NULL || (mark > word && mark[-1] != '=' && (mark - word > 4 || !is_one_of(*word, "-+"))))
-            continue;
-        const char *const rest = without_marks(shell, mark);
-        const struct unset_use use = {
-            .place = {.line = shell->line}, .breaks_command = true, .shares_cpus = shares_cpus};
-        if (*mark == FROM_UNSET[0] && rest[strspn(rest, "-0123456789" UNKNOWN)] == '\0')
-            note_unset_use(shell, use);
-        else if (whole_number(rest) > 0 && (mark > word || words.items[i - 1][0] == '-'))
-            note_unset_use(shell, (struct unset_use){.place = use.place,
-                                                     .fallback = whole_number(rest),
-                                                     .shares_cpus = shares_cpus});
-    }
-}
-
-static void note_unset_variable(struct shell *shell, struct value value, bool shares_cpus)
-{
-    const int64_t fallback = value.text[0] == FROM_FALLBACK[0] ? count_in(shell, value.text) : 0;
-    if (value.text[0] == FROM_UNSET[0] || fallback > 0)
-        note_unset_use(shell, (struct unset_use){.place = {.line = value.line},
-                                                 .fallback = fallback,
-                                                 .shares_cpus = shares_cpus});
-}
-
-/* The largest count among the thread variables; *low is the smallest. */
-static struct setting read_thread_variables(struct shell *shell, const char *program, int64_t *low,
-                                            bool shares_cpus)
-{
-    struct setting widest = {0};
-    if (!shell->sets_threads || shell->context.clean_environment || shell->context.captured)
-        return widest;
-    const struct words names = words_split(&shell->scratch, thread_variables, " ");
-    for (size_t i = 0; i < names.count; i++) {
-        const struct value value = variable_get(shell, names.items[i]);
-        if (value.line == 0 || !value.exported || value.text == NULL ||
-            (starts_with(names.items[i], "JULIA") && strstr(program, "julia") == NULL))
-            continue;
-        note_unset_variable(shell, value, shares_cpus);
-        const int64_t count = count_in(shell, value.text) > 0 ? count_in(shell, value.text) : -1;
-        *low = widest.spelling == NULL ? most(count, 0) : least(*low, most(count, 0));
-        if (widest.spelling == NULL || (widest.value > 0 && (count < 0 || count > widest.value)))
-            widest =
-                (struct setting){format(&shell->scratch, "%s=", names.items[i]), count, {.line = value.line}};
-    }
-    return widest;
-}
-
-void note_unused_thread_variable(struct shell *shell)
-{
-    int64_t low = 0;
-    if (!shell->work->computes)
-        (void)read_thread_variables(shell, "julia", &low, shell->work->launch_count > 0);
-    if (!shell->work->computes && shell->work->launch_count > 0 && shell->work->unset_use_count > 0)
-        shell->work->unset_uses[0].launch = shell->work->launches[0];
-}
-
-static void set_threads(struct estimate *estimate, struct setting setting)
+void set_threads(struct estimate *estimate, struct setting setting)
 {
     estimate->run.source = THREADS_SET;
     estimate->run.setting = setting;
@@ -161,15 +29,6 @@ static void use_thread_variables(struct shell *shell, struct estimate *estimate)
         estimate->run.conditional &=
             variable_get(shell, arena_copy(&shell->scratch, setting.spelling, strlen(setting.spelling) - 1))
                 .conditional;
-}
-
-/* An unknown word after an option is taken to be its value. */
-static bool hides_options(struct words words)
-{
-    for (size_t i = 1; i < words.count; i++)
-        if (same(words.items[i], UNKNOWN) && !starts_with(words.items[i - 1], "--"))
-            return true;
-    return false;
 }
 
 static void estimate_known(struct shell *shell, const struct program *program, struct words words,
@@ -221,18 +80,7 @@ static bool names_node_size(struct shell *shell, const char *word)
            (number == placement->kind->cores || number == node_cpus(placement->kind));
 }
 
-/* A plain flag counts only with a value that may be a number. */
-static struct setting find_plain_count(struct shell *shell, struct words words, const char *flags)
-{
-    const struct setting found = find_count(shell, words, flags);
-    for (size_t i = 1; i < words.count && found.spelling != NULL && found.value < 0; i++)
-        if (listed(flags, words.items[i]) &&
-            (i + 1 == words.count || strpbrk(words.items[i + 1], MARKS) == NULL))
-            return (struct setting){.value = -1};
-    return found;
-}
-
-static void estimate_unknown(struct shell *shell, struct words words, struct estimate *estimate)
+void estimate_unknown(struct shell *shell, struct words words, struct estimate *estimate)
 {
     struct run *const run = &estimate->run;
     struct setting flag = find_plain_count(shell, words, plain_thread_flags);
@@ -287,90 +135,6 @@ static void estimate_spreader(struct shell *shell, const struct program *program
     estimate->run.threads.high = UNBOUNDED;
     estimate->open_ended = true;
     shell->work->names_hosts = true;
-}
-
-static bool language_of(const char *file, enum language *language)
-{
-    *language = ends_with(file, ".py") ? PYTHON : ends_with(file, ".jl") ? JULIA : R_LANGUAGE;
-    return *language != R_LANGUAGE || ends_with(file, ".R") || ends_with(file, ".r");
-}
-
-/* The file that the command runs, if its words make that plain. */
-static const char *source_name(const struct program *program, struct words words, enum language *language)
-{
-    if (program == NULL)
-        return strchr(words.items[0], '/') != NULL && language_of(words.items[0], language) ? words.items[0]
-                                                                                            : NULL;
-    for (size_t i = 1; i < words.count && !listed("-m -c -e", words.items[i]); i++) {
-        if (listed(program->value_flags, words.items[i]))
-            i++;
-        else if (words.items[i][0] != '-' && !listed("CMD BATCH", words.items[i]))
-            return language_of(words.items[i], language) ? words.items[i] : NULL;
-    }
-    return NULL;
-}
-
-static void use_source(struct shell *shell, const struct source_facts *facts, struct estimate *estimate)
-{
-    struct run *const run = &estimate->run;
-    const char *const cpus = or_else(variable_get(shell, "SLURM_CPUS_PER_TASK").text, "");
-    if (facts->reads_cpus_per_task && same(cpus, FROM_UNSET))
-        note_unset_use(shell, (struct unset_use){.place = facts->read_place,
-                                                 .fallback = facts->fallback,
-                                                 .breaks_command = facts->fallback == 0});
-    const bool only_pool = !facts->more_parallelism && !facts->may_spread;
-    if (facts->pool == NO_POOL) {
-        run->threads.high = only_pool || shell->context.launch != NULL ? run->threads.high : UNBOUNDED;
-        estimate->open_ended |= !only_pool && shell->context.launch == NULL;
-        run->stays_local &= !facts->may_spread;
-        return;
-    }
-    const int64_t each = run->source == THREADS_SET ? run->threads.high : 1;
-    const int64_t workers = facts->pool == POOL_LITERAL      ? facts->workers
-                            : facts->pool == POOL_FROM_SLURM ? count_in(shell, cpus)
-                                                             : -1;
-    set_threads(estimate, (struct setting){NULL, workers, facts->pool_place});
-    run->threads.high = only_pool ? times(run->threads.high, each) : UNBOUNDED;
-    estimate->open_ended |= !only_pool;
-    run->stays_local = !facts->may_spread;
-    if (facts->pool == POOL_WHOLE_MACHINE)
-        run->source = THREADS_WHOLE_MACHINE;
-}
-
-static void estimate_interpreted(struct shell *shell, const struct program *program, struct words words,
-                                 struct estimate *estimate)
-{
-    enum language language = PYTHON;
-    const char *const name = source_name(program, words, &language);
-    estimate_unknown(shell, words, estimate);
-    /* Any of these languages can call srun itself. A thread flag shows that this program does not. */
-    if (estimate->run.source == THREADS_SET && !shell->context.side_by_side)
-        estimate->run.stays_local &= !estimate->run.by_variable;
-    if (program != NULL && program->count_flags != NULL) {
-        size_t own = 1;
-        while (own < words.count && words.items[own] != name)
-            own++;
-        const struct words options = {words.items, own};
-        const struct setting flag = find_count(shell, options, program->count_flags);
-        if (flag.spelling != NULL) {
-            set_threads(estimate, flag);
-            estimate->run.stays_local = false;
-        }
-        if (find_count(shell, options, "-p --procs --machine-file").spelling != NULL)
-            set_threads(estimate, (struct setting){"-p ", -1, flag.place});
-    }
-    if (name == NULL || is_unknown(name))
-        return;
-    const char *const folder = variable_get(shell, "PWD").text;
-    const char *const path =
-        path_from(&shell->scratch, folder != NULL && !is_unknown(folder) ? folder : NULL, name);
-    const struct source_facts *const facts =
-        path != NULL && shell->job->sources != NULL && !shell->context.in_container
-            ? source_facts(shell->job->sources, language, path, name)
-            : NULL;
-    shell->work->hides_source |= shell->job->sources == NULL;
-    if (facts != NULL)
-        use_source(shell, facts, estimate);
 }
 
 static struct setting keep_setting(struct shell *shell, struct setting setting)

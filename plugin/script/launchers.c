@@ -1,5 +1,6 @@
 /* srun, mpirun and site launchers: how many ranks they start, and with how many CPUs each. */
 #include "job/arguments.h"
+#include "job/units.h"
 #include "script/shell.h"
 
 #include <strings.h>
@@ -38,8 +39,7 @@ static void read_srun_option(struct shell *shell, const char *name, const char *
     else if (listed("mem mem-per-cpu mem-per-gpu", name))
         launch->names_memory = true;
     else if (listed("cpu-bind cpu_bind", name) && value != NULL)
-        *(strstr(value, "core") != NULL || strstr(value, "thread") != NULL ? &launch->binds
-                                                                           : &launch->never_binds) = true;
+        *(binds_to_cores(value) ? &launch->binds : &launch->never_binds) = true;
     else if (listed("jobid het-group pack-group clusters", name))
         launch->uncertain = reading->open_ended = true;
     else if (listed("multi-prog cpus-per-gpu tres-per-task ntasks-per-gpu ntasks-per-socket nodefile", name))

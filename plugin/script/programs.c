@@ -113,7 +113,7 @@ const struct program known_programs[] = {
     {"torchrun accelerate deepspeed horovodrun", ROLE_SPREADER, ANY_FOLDER | USES_THREAD_VARIABLES, NULL,
      NULL},
     {"snakemake", ROLE_SPREADER, ANY_FOLDER, "--cores -c",
-     "--cluster --cluster-sync --drmaa --slurm --executor -e --profile --workflow-profile "},
+     "--cluster --cluster-sync --drmaa --slurm --executor -e --profile --workflow-profile -n -np"},
     {"ssh pdsh clush pssh mpssh dsh rsh nodeset charmrun ray dask dask-mpi "
      "dask-scheduler dask-ssh ipcluster spark-submit start-all.sh nextflow cromwell toil canu orca g09 g16 "
      "molpro qchem abaqus fluent comsol ansys cfx5solve starccm+ runParallel foamJob paramrun launcher glost_launch "

@@ -87,13 +87,21 @@ struct shell {
 };
 
 /* evaluate.c */
+enum truth evaluate(struct shell *shell, const struct node *node);
 enum truth evaluate_list(struct shell *shell, const struct node *list);
 /* Runs text as shell code: in this shell for eval, or in one of its own. */
 void evaluate_text(struct shell *shell, const char *text, bool in_subshell);
 /* Runs a command substitution and returns its output. */
 const char *capture_output(struct shell *shell, const char *text);
+
+/* script.c: both unwind when a limit is passed. After descend, the caller lowers shell->depth again. */
 void spend(struct shell *shell, size_t steps);
 void descend(struct shell *shell);
+
+/* branches.c */
+void evaluate_if(struct shell *shell, const struct node *node);
+void evaluate_case(struct shell *shell, const struct node *node);
+enum truth evaluate_chain(struct shell *shell, const struct node *node);
 
 /* loops.c */
 void evaluate_loop(struct shell *shell, const struct node *loop);
@@ -165,8 +173,11 @@ void run_fanout(struct shell *shell, const struct program *program, struct words
 /* compute.c: `program` is NULL for an unknown one. */
 void run_computation(struct shell *shell, const struct program *program, struct words words);
 void run_opaque(struct shell *shell, const char *name);
-/* The last of `flags` among the words, with its count; its spelling is NULL if there is none. */
+
+/* flags.c: the last of `flags` among the words, with its count; its spelling is NULL if there is none. */
 struct setting find_count(struct shell *shell, struct words words, const char *flags);
+
+/* counts.c */
 void note_unset_arguments(struct shell *shell, struct words words, bool shares_cpus);
 void note_unused_thread_variable(struct shell *shell);
 

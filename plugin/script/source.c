@@ -214,7 +214,7 @@ static void note_pool(struct scan *scan, const char *at, const char *argument)
         facts->pool = pool;
         facts->workers = workers;
         facts->pool_place = place_of(scan, at);
-        facts->pool_has_no_size = *size == '\0';
+
     } else if (pool != facts->pool) {
         facts->pool = POOL_UNKNOWN;
     }

@@ -15,7 +15,7 @@ struct source_facts {
     enum pool_size pool;
     int64_t workers; /* for POOL_LITERAL */
     struct place pool_place;
-    bool pool_has_no_size;
+
     bool reads_cpus_per_task; /* as a count, and with no guard */
     int64_t fallback;         /* 0: none */
     struct place read_place;

@@ -43,7 +43,9 @@ void timeline_add(struct shell *shell, struct activity activity)
     const struct activity now = activity_beside(shell->timeline.background, activity);
     if (now.high.cores < UNBOUNDED)
         shell->work->most_counted = most(shell->work->most_counted, now.high.cores);
-    if (now.high.cores > peak->high.cores)
+    /* On a tie, the job's work makes a better example than its build. */
+    if (now.high.cores > peak->high.cores ||
+        (now.high.cores == peak->high.cores && peak->high.run != NULL && peak->high.run->builds))
         peak->high = now.high;
     if (now.low.cores > peak->low.cores)
         peak->low = now.low;

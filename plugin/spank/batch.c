@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "job/directives.h"
 #include "job/gather.h"
+#include "rules/allocation.h"
 #include "spank/plugin.h"
 #include "spank/script.h"
 
@@ -66,4 +67,13 @@ bool read_batch(struct arena *arena, struct batch *batch)
     (void)add_waivers(arena, job_environment("SLURM_HYGIENE_ALLOW"),
                       batch->note.present ? &batch->note.request : &job->request);
     return true;
+}
+
+struct job granted_job(struct arena *arena, const struct site *site, const struct batch *batch)
+{
+    struct job job = batch->job;
+    job.request = noted_request(&batch->job.request, &batch->note);
+    apply_grant(arena, site, &batch->grant, batch->note.present ? FROM_CLIENT : FROM_DIRECTIVES, AS_GRANTED,
+                &job);
+    return job;
 }

@@ -15,3 +15,5 @@ struct batch {
 int64_t batch_job_id(void);
 /* Reads the spooled script, so call it only with the user's ids. False if the script cannot be read. */
 bool read_batch(struct arena *arena, struct batch *batch);
+/* The job with all that is known of its request and its grant. */
+struct job granted_job(struct arena *arena, const struct site *site, const struct batch *batch);

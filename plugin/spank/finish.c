@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "job/lists.h"
 #include "report/usage.h"
-#include "rules/allocation.h"
+#include "rules/judge.h"
 #include "spank/batch.h"
 #include "spank/latch.h"
 #include "spank/plugin.h"
@@ -193,10 +193,7 @@ static void report_in_child(struct arena *arena, const void *context, struct tex
     if (site == NULL || site->mode == MODE_OFF || (!site->usage.report && site->usage.history == NULL) ||
         !read_batch(arena, &batch))
         return;
-    struct job job = batch.job;
-    job.request = noted_request(&batch.job.request, &batch.note);
-    apply_grant(arena, site, &batch.grant, batch.note.present ? FROM_CLIENT : FROM_DIRECTIVES, AS_GRANTED,
-                &job);
+    const struct job job = granted_job(arena, site, &batch);
     const struct measured use = measure(arena, site, &batch, &job);
     const bool long_enough = use.seconds >= site->usage.min_runtime;
     if (site->usage.report && long_enough && site->mode != MODE_AUDIT &&

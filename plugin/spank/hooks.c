@@ -1,4 +1,5 @@
 /* Slurm's entry points. They only route, and none returns an error: on a node, that would drain it. */
+#include "base/escape.h"
 #include "base/version.h"
 #include "spank/options.h"
 #include "spank/plugin.h"
@@ -112,8 +113,20 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
     return context == S_CTX_LOCAL ? guarded(spank, watch_for_stale_variables) : ESPANK_SUCCESS;
 }
 
+static void refuse_bad_options(void)
+{
+    const char *const refusal = check_own_options(&plugin.arena, &plugin.own_options);
+    if (refusal == NULL)
+        return;
+    step_options_are_parsed();
+    print_to_stderr(format(&plugin.arena, "%s: hygiene: error: %s\n", program_invocation_short_name,
+                           for_terminal(&plugin.arena, refusal)));
+    exit(1);
+}
+
 static void after_options(void)
 {
+    refuse_bad_options();
     if (spank_context() == S_CTX_REMOTE) {
         prepare_step();
     } else if (spank_context() == S_CTX_ALLOCATOR) {

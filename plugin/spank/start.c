@@ -82,10 +82,7 @@ static void check_in_child(struct arena *arena, const void *context, struct text
 
     struct verdict verdict = {0};
     judge_components(arena, site, &batch, &verdict);
-    struct job granted = batch.job;
-    granted.request = noted_request(&batch.job.request, &batch.note);
-    apply_grant(arena, site, &batch.grant, batch.note.present ? FROM_CLIENT : FROM_DIRECTIVES, AS_GRANTED,
-                &granted);
+    const struct job granted = granted_job(arena, site, &batch);
     silence_steps_if_told(arena, &batch, &granted, &verdict);
     const bool ends = verdict.rejects && site->mode != MODE_AUDIT;
     if (batch.is_later_array_task && !ends)

@@ -94,8 +94,7 @@ static struct step this_step(struct arena *arena)
     (void)spank_get_item(plugin.spank, S_JOB_NNODES, &nodes);
     const char *const binding =
         option_is_set("cpu-bind") || option_is_set("cpu_bind") ? typed_binding(arena) : NULL;
-    const bool binds =
-        binding != NULL && (strstr(binding, "core") != NULL || strstr(binding, "thread") != NULL);
+    const bool binds = binds_to_cores(binding);
     return (struct step){.release = plugin.release,
                          .promised_cpus =
                              option_is_set("cpus-per-task") || is_mpi_helper() ? 0 : step_state.promised_cpus,
@@ -167,17 +166,10 @@ static void review_cpus_per_task(struct arena *arena, struct review *review)
 
 static struct request step_request(struct arena *arena, const struct note *note)
 {
-    static const struct {
-        char name[24];
-        enum option_id id;
-    } copied[] = {{"SLURM_JOB_ACCOUNT", OPT_ACCOUNT},
-                  {"SLURM_JOB_QOS", OPT_QOS},
-                  {"SLURM_JOB_RESERVATION", OPT_RESERVATION},
-                  {"SLURM_JOB_PARTITION", OPT_PARTITION}};
     struct request request = note->request;
-    for (size_t i = 0; i < COUNT_OF(copied); i++)
-        if (getenv(copied[i].name) != NULL)
-            (void)request_set(arena, &request, copied[i].id, getenv(copied[i].name), 0);
+    apply_job_names(arena, own_variable, &request);
+    if (getenv("SLURM_JOB_PARTITION") != NULL)
+        (void)request_set(arena, &request, OPT_PARTITION, getenv("SLURM_JOB_PARTITION"), 0);
     if (states(&plugin.own_options, OPT_HYGIENE))
         request.option[OPT_HYGIENE] = plugin.own_options.option[OPT_HYGIENE];
     (void)add_waivers(arena, value_of(&plugin.own_options, OPT_HYGIENE_ALLOW), &request);

@@ -35,13 +35,6 @@ static struct style client_style(bool colour)
                           submission.job.components > 1};
 }
 
-static void say(const char *label, const char *message)
-{
-    struct arena *const arena = &plugin.arena;
-    print_to_stderr(
-        format(arena, "%s%s%s\n", client_style(false).prefix, label, for_terminal(arena, message)));
-}
-
 /* A program that reads both streams from one pipe takes any extra line for the job id. */
 static bool output_is_merged(void)
 {
@@ -56,7 +49,8 @@ static void give_up(const char *cause)
 {
     log_failure(&(struct log_source){plugin.syslog, PHASE_SUBMISSION, 0}, getuid(), cause);
     if (!option_is_set("parsable") || !output_is_merged())
-        say("not checked: ", cause);
+        print_to_stderr(format(&plugin.arena, "%snot checked: %s\n", client_style(false).prefix,
+                               for_terminal(&plugin.arena, cause)));
 }
 
 /* The component's options as the user wrote them. Also counts the components. */
@@ -218,11 +212,6 @@ void check_submission(enum client client)
     job->release = plugin.release;
     job->person = &plugin.person;
     job->component = submission.calls++;
-    const char *const refusal = check_own_options(arena, &plugin.own_options);
-    if (refusal != NULL) {
-        say("error: ", refusal);
-        exit(1);
-    }
     job->request = merged_request(arena);
     add_own_options(&job->request);
     if (job->component == 0)

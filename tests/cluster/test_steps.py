@@ -29,6 +29,10 @@ def test_step_speaks_once_and_stops_nothing(slurm, options, steps, speaks):
     assert job.output.endswith("done\n")
 
 
+def test_step_refuses_a_misspelt_option(slurm):
+    assert "use warn, strict or off" in slurm.job("sbatch -p shared --wrap='srun --hygiene=of true'").output
+
+
 def test_step_in_salloc_speaks_once(slurm):
     slurm.script("srun -c4 true; srun --exact true; srun --exact true", "steps")
     assert findings(slurm.run("salloc -p shared -N1 -n2 -c4 ./steps").stderr) == MISMATCH * forgets(slurm)

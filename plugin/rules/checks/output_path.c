@@ -59,7 +59,11 @@ static const char *in_slurm_words(const struct subject *subject, const char *pat
 static void describe_shell_syntax(const struct subject *subject, const char *option, const char *path,
                                   struct finding *finding)
 {
-    const char *const rewritten = in_slurm_words(subject, path);
+    const char *rewritten = in_slurm_words(subject, path);
+    const char *const array_id = strstr(rewritten, "%A");
+    if (array_id != NULL && strstr(rewritten, "%a") == NULL) /* or all tasks would share one log */
+        rewritten =
+            format(subject->arena, "%.*s_%%a%s", (int)(array_id + 2 - rewritten), rewritten, array_id + 2);
     const char *const name = base_name(rewritten);
     const bool in_folder = starts_at_home(path) || strchr(path, '$') < base_name(path);
     const bool may_create = subject->job->release == 0 || subject->job->release >= RELEASE(23, 2, 0);
