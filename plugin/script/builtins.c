@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_SEQ = 1000 };
+enum { LONGEST_SEQ = 1000, MILLION = 1000000 };
 
 /* A sourced file with one of these in its name is taken to prepare the job, not to do its work. */
 static const char set_up_hints[] =
@@ -172,19 +172,35 @@ static void change_modules(struct shell *shell, struct words arguments)
     }
 }
 
+/* "0.25" is 250000; -1 if it is no such number. */
+static int64_t millionths(struct shell *shell, const char *text)
+{
+    const size_t whole = strcspn(text, ".");
+    const int64_t units = count_in(shell, arena_copy(&shell->scratch, text, whole));
+    int64_t fraction = text[whole] == '.' ? whole_number(text + whole + 1) : 0;
+    if (units < 0 || fraction < 0 || strlen(text + whole) > strlen(".000000"))
+        return -1;
+    for (size_t digits = strlen(text + whole); digits < strlen(".000000"); digits++)
+        fraction *= 10;
+    return units * MILLION + fraction;
+}
+
 static const char *sequence(struct shell *shell, struct words arguments)
 {
     arguments = words_from(arguments, arguments.count > 0 && same(arguments.items[0], "-w"));
     if (arguments.count < 1 || arguments.count > 3)
         return NULL;
-    const int64_t first = arguments.count > 1 ? count_in(shell, arguments.items[0]) : 1;
-    const int64_t step = arguments.count > 2 ? count_in(shell, arguments.items[1]) : 1;
-    const int64_t last = count_in(shell, arguments.items[arguments.count - 1]);
+    const int64_t first = arguments.count > 1 ? millionths(shell, arguments.items[0]) : MILLION;
+    const int64_t step = arguments.count > 2 ? millionths(shell, arguments.items[1]) : MILLION;
+    const int64_t last = millionths(shell, arguments.items[arguments.count - 1]);
     if (first < 0 || step < 1 || last < 0 || (last - first) / step >= LONGEST_SEQ)
         return NULL;
     struct text numbers = {.arena = &shell->scratch};
-    for (int64_t number = first; number <= last; number += step)
-        text_printf(&numbers, number > first ? "\n%" PRId64 : "%" PRId64, number);
+    for (int64_t number = first; number <= last; number += step) {
+        text_printf(&numbers, number > first ? "\n%" PRId64 : "%" PRId64, number / MILLION);
+        if (first % MILLION != 0 || step % MILLION != 0)
+            text_printf(&numbers, ".%06" PRId64, number % MILLION);
+    }
     spend(shell, numbers.length);
     return text_string(&numbers);
 }
@@ -225,6 +241,13 @@ static void define_aliases(struct shell *shell, struct words arguments)
         shell->work->may_spread |= strstr(arguments.items[i], "run") != NULL;
 }
 
+/* A short sleep between starts spreads the load on a file system; it does not wait for the work to end. */
+static bool only_staggers(struct shell *shell, struct words arguments)
+{
+    const int64_t seconds = arguments.count == 1 ? count_in(shell, arguments.items[0]) : -1;
+    return (seconds >= 0 && seconds <= 10) || (arguments.count == 1 && starts_with(arguments.items[0], "0."));
+}
+
 static void change_state(struct shell *shell, const char *name, struct words arguments)
 {
     if (listed("cd pushd popd", name))
@@ -235,7 +258,7 @@ static void change_state(struct shell *shell, const char *name, struct words arg
         source_file(shell, arguments);
     else if (same(name, "eval"))
         evaluate_text(shell, words_join(&shell->scratch, arguments, " "), false);
-    else if (listed("wait sleep", name))
+    else if (same(name, "wait") || (same(name, "sleep") && !only_staggers(shell, arguments)))
         timeline_wait(shell, same(name, "wait") &&
                                  (arguments.count == 0 || shell->timeline.background.high.commands == 1));
     else if (listed("unset read mapfile readarray getopts", name) ||

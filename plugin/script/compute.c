@@ -38,7 +38,7 @@ static void estimate_known(struct shell *shell, const struct program *program, s
     struct setting flag = find_count(shell, words, program->count_flags);
     const struct setting processes = find_count(shell, words, program->value_flags);
     const struct setting total = find_count(shell, words, program->value_flags != NULL ? "-nt" : NULL);
-    run->builds = program->role == ROLE_BUILD;
+    run->builds = run->waits_often = program->role == ROLE_BUILD;
     run->stays_local = (program->traits & MAY_SPREAD) == 0 && !run->builds;
     if (total.spelling != NULL) {
         set_threads(estimate, total);
@@ -101,6 +101,14 @@ void estimate_unknown(struct shell *shell, struct words words, struct estimate *
     /* Beside --thread_id or --partition, the number may count shards, or another job's CPUs. */
     if (flag.spelling != NULL && (more_workers || (counts_cores && estimate->is_script)))
         run->threads.low = 0;
+    const struct setting workers = find_plain_count(
+        shell, words,
+        flag.spelling == NULL && hints == 1 && !estimate->is_script ? plain_worker_flags : NULL);
+    if (workers.value > run->threads.low && shell->context.launch == NULL) {
+        set_threads(estimate, workers);
+        run->by_variable = false;
+        run->waits_often = true;
+    }
     run->stays_local = !more_workers && !estimate->is_script && !shell->context.in_container &&
                        (run->source == THREADS_SET || shell->context.side_by_side);
     const bool may_use_more = more_workers || (fills && flag.spelling == NULL) ||

@@ -50,7 +50,12 @@ bool hints_at_workers(const char *option)
         name[i] = (char)(option[i] | 0x20);
     for (const char *hint = worker_hints; *hint != '\0'; hint += *hint == ' ') {
         const size_t size = strcspn(hint, " ");
-        if (memmem(name, length, hint, size) != NULL)
+        const char *const found = memmem(name, length, hint, size);
+        /* At the start of a word or after "n", "num" or "max"; not in --score, --compile or -nodesktop. */
+        if (found != NULL &&
+            (found == name || !is_name_char(option[found - name - 1]) ||
+             is_one_of(option[found - name - 1], "_nmx") || option[found - name] < 'a') &&
+            !same(option, "-nodesktop"))
             return true;
         hint += size;
     }

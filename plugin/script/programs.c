@@ -11,9 +11,12 @@ const char plain_core_flags[] =
     "-cpus --nprocs --n_procs --n-procs --cpus --cpu --cores --ncpus --ncpu --ncores --n-cpus --n_cpus --n-cores --n_cores "
     "--num-cpus --num_cpus --num-cores --num_cores";
 
+const char plain_worker_flags[] =
+    "--workers --num-workers --num_workers --n-workers --n_workers --nworkers --n-jobs --n_jobs --processes";
+
 /* An option with one of these in its name may start workers of its own. */
 const char worker_hints[] =
-    "worker proc job cpu core thread parallel pool node host rank mpi slurm cluster distrib partition queue";
+    "worker proc job cpu core thread parallel pool node host rank mpi slurm cluster distrib partition queue multi";
 
 const char thread_variables[] =
     "OMP_NUM_THREADS MKL_NUM_THREADS OPENBLAS_NUM_THREADS BLIS_NUM_THREADS JULIA_NUM_THREADS";
@@ -27,12 +30,12 @@ const struct program known_programs[] = {
     {"cat cp mv rm mkdir rmdir ln ls date hostname touch chmod chown chgrp head tail tee wc cut tr sed awk gawk "
      "grep egrep fgrep uniq paste basename dirname realpath readlink mktemp whoami id uname uptime df du free "
      "lscpu ps top kill pkill killall ulimit umask trap shopt type hash history jobs disown unalias printenv stat "
-     "file diff cmp bc rev shuf tac nl column getent sync clear tar unzip zip zcat rsync scp wget curl git svn mail "
+     "file diff cmp bc rev shuf tac nl column getent sync clear tar zcat rsync scp wget curl git svn mail "
      "sendmail ldd nvidia-smi rocm-smi vmstat iostat ifconfig ip lfs dos2unix envsubst jq yes sbatch squeue sacct "
      "sstat sinfo scancel sbcast seff conda mamba micromamba activate deactivate virtualenv workon pip pip3 pyenv spack "
      "find sort setenv lmod install generate_pbs_nodefile tensorboard watch mlflow:server mlflow:ui singularity:pull apptainer:pull",
      ROLE_HOUSEKEEPING, 0, NULL, NULL},
-    {"gzip gunzip bzip2 bunzip2 md5sum sha1sum sha256sum sha512sum tabix bedtools vcftools seqtk prodigal "
+    {"unzip zip gzip gunzip bzip2 bunzip2 md5sum sha1sum sha256sum sha512sum tabix bedtools vcftools seqtk prodigal "
      "bwa:index samtools:faidx samtools:dict samtools:mpileup gmx:grompp gmx:editconf gmx:pdb2gmx gmx:solvate gmx:genion "
      "gmx:trjconv gmx:energy gmx:make_ndx",
      ROLE_SERIAL, 0, NULL, NULL},

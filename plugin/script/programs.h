@@ -50,7 +50,8 @@ extern const struct program known_programs[];
 extern const size_t known_program_count;
 
 /* What an unknown program's options and the environment say about its threads. */
-extern const char plain_thread_flags[], plain_core_flags[], worker_hints[], thread_variables[];
+extern const char plain_thread_flags[], plain_core_flags[], plain_worker_flags[], worker_hints[],
+    thread_variables[];
 
 struct catalog;
 

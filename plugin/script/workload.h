@@ -47,6 +47,7 @@ struct run {
     struct setting fan; /* the width of the parallel or xargs around it */
     const struct launch *launch;
     bool by_variable; /* its threads come from OMP_NUM_THREADS or the like */
+    bool waits_often; /* compilers and data loaders, of which a CPU can carry two */
     bool conditional, builds;
     bool stays_local; /* it cannot start anything on another node */
 };

@@ -54,7 +54,7 @@ def test_history_follows_the_work_and_not_the_request(slurm):
     (slurm.work / "other").mkdir()
     for changed in ("job.sh out.txt", "--array=1-2 job.sh in.txt", "--export=ALL,N=2 job.sh in.txt", "-D other ./job.sh in.txt"):
         assert slurm.run(f"sbatch -H {changed}").stderr == ""
-    assert [oct(path.stat().st_mode)[-3:] for path in (records(slurm)[0], *records(slurm)[0].parents[:2])] == ["600", "700", "700"]
+    assert [oct(path.stat().st_mode)[-3:] for path in (records(slurm)[0], *list(records(slurm)[0].parents)[:2])] == ["600", "700", "700"]
 
 
 def test_check_reads_the_history_of_an_array(slurm):

@@ -105,6 +105,11 @@ static const char *help_for_script(const struct subject *subject, struct finding
     if (run->fan.spelling != NULL)
         return format(subject->arena, "give it at least " I64 " inputs, and use \"%s" I64 "\"", copies,
                       run->fan.spelling, copies);
+    if (peak->commands > 1 && run->launch != NULL && run->launch->ranks.high > 1)
+        return format(subject->arena,
+                      "give the steps more ranks, or run more of them, so that together they use " I64
+                      " cores",
+                      usage->nodes * usage->node_cores);
     const bool has_ranks =
         run->launch != NULL && (run->launch->ranks.high > 1 || run->source == THREADS_ASSUMED);
     if (peak->commands > 1 || (!has_ranks && run->source == THREADS_SERIAL && run->setting.spelling == NULL))

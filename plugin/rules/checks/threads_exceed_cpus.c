@@ -43,15 +43,20 @@ static bool pool_takes_machine(const struct subject *subject, const struct run *
 static bool run_exceeds(const struct subject *subject, const struct run *run, struct finding *finding)
 {
     const struct fit *const fit = &subject->fit;
-    /* Without a site file a CPU may be a core with two hardware threads; and compilers wait on files. */
-    const int64_t slack = (fit->smallest == NULL ? fit->most_threads_per_core : 1) * (run->builds ? 2 : 1);
+    /* Without a site file a CPU may be a core with two hardware threads. */
+    const int64_t slack =
+        (fit->smallest == NULL ? fit->most_threads_per_core : 1) * (run->waits_often ? 2 : 1);
     const int64_t threads = run->threads.low;
     const int64_t ranks =
         run->launch != NULL && !run->launch->uncertain ? most(run->launch->ranks.low, 1) : 1;
     const int64_t cpus = ranks > 1 ? fit->most_cpus : fit->most_node_cpus;
     const int64_t step_cpus = run->launch != NULL ? most(run->launch->cpus_per_task, 1) : 1;
     const bool step_is_too_big =
-        run->launch != NULL && times(ranks, step_cpus) > cpus; /* another rule's matter */
+        run->launch != NULL && times(ranks, step_cpus) > cpus &&
+        (run->launch->cpus_per_task <= 0 || threads <= 2 * step_cpus); /* another rule's matter */
+    const bool has_own_counts = fit->demand.states_tasks || fit->demand.states_cpus;
+    if (run->waits_often && !has_own_counts)
+        return false;
     if (run->source != THREADS_SET || threads < 2 || step_is_too_big ||
         times(ranks, threads) <= times(cpus, slack))
         return false;
@@ -73,7 +78,7 @@ static bool copies_exceed(const struct subject *subject, struct finding *finding
     const int64_t cpus = subject->fit.most_node_cpus;
     const int64_t slack = subject->fit.smallest == NULL ? subject->fit.most_threads_per_core : 1;
     /* A helper or two beside the main program mostly sleep. */
-    if (run == NULL || run->builds || floor->cores <= times(cpus, slack) + (run->fan.value > 0 ? 0 : 2))
+    if (run == NULL || run->waits_often || floor->cores <= times(cpus, slack) + (run->fan.value > 0 ? 0 : 2))
         return false;
     const int64_t each = most(run->fan.value > 0 ? floor->cores / run->fan.value : run->threads.low, 1);
     const char *const bigger = format(subject->arena, "--cpus-per-task=" I64,
