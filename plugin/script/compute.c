@@ -245,6 +245,15 @@ void run_computation(struct shell *shell, const struct program *program, struct 
     enum language language = PYTHON;
     if (role == ROLE_BUILD && only_builds(program, words))
         return;
+    /* "python spades.py" is spades.py. */
+    const struct program *const tool =
+        role == ROLE_INTERPRETER && words.count > 1 && language_of(words.items[1], &language)
+            ? catalog_find(shell->job->catalog, words.items[1], NULL, &(bool){false})
+            : NULL;
+    if (tool != NULL) {
+        run_computation(shell, tool, words_from(words, 1));
+        return;
+    }
     if (role == ROLE_INTERPRETER && starts_own_ranks(words)) {
         program = catalog_find(shell->job->catalog, "torchrun", NULL, &(bool){false});
         role = ROLE_SPREADER;

@@ -215,6 +215,15 @@ static void test_row(const void *pointer)
     assert_string_equal(strchrnul(text, '\n'), "");
 }
 
+static void different_mistakes_come_at_once(void)
+{
+    const struct job job = test_job("-p threaded -N1 -n8 --mem-per-cpu=4G -t 8:00", "srun ./a", NULL);
+    const char *const text = judge_to_text(test_site(NULL), &job);
+    assert_contains(text, "[memory-exceeds-node]");
+    assert_contains(text, "[node-underuse]");
+    assert_contains(text, "[time-looks-like-hours]");
+}
+
 static const char *with_history(const char *options, struct past_run newest, struct past_run older)
 {
     const struct history history = {{newest, older}, 2};
@@ -267,8 +276,8 @@ static void each_failed_allocation_unwinds_without_a_leak(void)
 
 int main(void)
 {
-    static const struct named_test others[] = {NAMED(history_rules_use_the_largest_run),
-                                               NAMED(history_excuses_memory_that_was_needed),
-                                               NAMED(each_failed_allocation_unwinds_without_a_leak)};
+    static const struct named_test others[] = {
+        NAMED(different_mistakes_come_at_once), NAMED(history_rules_use_the_largest_run),
+        NAMED(history_excuses_memory_that_was_needed), NAMED(each_failed_allocation_unwinds_without_a_leak)};
     return RUN_TABLE(rows, test_row) | RUN_TABLE(others, run_named);
 }

@@ -72,6 +72,7 @@ static const struct row {
     {.script = "xargs -n1 -P 8 ./one < list", 8, 8},
     {.script = "ls | xargs -P1 ./run.sh", ANY, 0},
     {.script = "make; make -j 4", 4, 4},
+    {.script = "python /opt/bin/spades.py -t 8", 8, 8},
     {.script = "for x in $(seq 0.1 0.1 0.5); do ./a $x & sleep 2; done; wait", 5, 5},
     {.script = "for x in a b c; do ./a $x & sleep 600; done; wait", 3, 1},
     {.script = "lmp -k on t 16 -v t 100", 16, 16},

@@ -137,7 +137,7 @@ static bool script_is_conclusive(const struct workload *work)
             run->launch->cpus_per_task != 0 || run->launch->side_by_side);
 }
 
-static bool check(const struct subject *subject, struct finding *finding)
+static bool check_placed(const struct subject *subject, struct finding *finding)
 {
     const struct fit *const fit = &subject->fit;
     const struct workload *const work = &subject->work;
@@ -180,6 +180,20 @@ static bool check(const struct subject *subject, struct finding *finding)
         finding->help = format(subject->arena, "%s; or remove --exclusive to share the node", finding->help);
     set_idle_cost(subject, finding, cores - usage.busy);
     return true;
+}
+
+/* A --mem-per-cpu that a whole node multiplies beyond its size is another mistake, and must not hide this
+ * one. */
+static bool check(const struct subject *subject, struct finding *finding)
+{
+    if (!states(subject->request, OPT_MEM_PER_CPU) || why_nothing_fits(&subject->fit) != TOO_LITTLE_MEMORY)
+        return check_placed(subject, finding);
+    struct request request = *subject->request;
+    struct subject mended = *subject;
+    request_set_number(subject->arena, &request, OPT_MEM, named_node_memory(&request, &subject->fit.demand));
+    mended.request = &request;
+    mended.fit = fit_request(subject->arena, subject->site, subject->partition, &request);
+    return check_placed(&mended, finding);
 }
 
 const struct rule rule_node_underuse = {
