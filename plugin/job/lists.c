@@ -1,6 +1,7 @@
 #include "job/lists.h"
 
-enum { LARGEST_ARRAY_INDEX = 4000001 /* Slurm's ceiling for MaxArraySize */ };
+/* Overlapping ranges beyond this are counted as their longest part, which is a lower bound. */
+enum { LARGEST_ARRAY_INDEX = 16384 };
 
 /* Reads "7" or "7-9". */
 static bool read_span(const char **at, struct range *span)

@@ -71,6 +71,7 @@ static const char *parameter(struct shell *shell, const char *name)
         return UNKNOWN;
     if (is_one_of(*name, "@*"))
         return words_join(&shell->scratch, arguments, NEXT_ELEMENT);
+    spend(shell, position < 0 ? arguments.count : (size_t)least(position, (int64_t)arguments.count));
     /* An unknown word may have been any number of words. */
     for (size_t i = 0; i < arguments.count && (position < 0 || i + 1 < (size_t)position); i++)
         if (same(arguments.items[i], UNKNOWN))

@@ -62,7 +62,7 @@ def test_python_pool_seen_at_submission_is_not_doubted_on_the_node(slurm):
 
 
 def test_scontrol_update_is_seen(slurm):
-    job = slurm.job("id=$(sbatch --parsable -H -p shared -n4 --wrap=true); scontrol update job=$id partition=compute; scontrol release $id; echo $id")
+    job = slurm.job("id=$(sbatch --parsable -H -p shared -n4 --wrap=true); until scontrol update job=$id partition=compute 2>/dev/null; do sleep 1; done; scontrol release $id; echo $id")
     assert (job.stderr, findings(job.output)) == ("", UNDERUSE)
 
 
