@@ -90,6 +90,7 @@ struct ignored_directives find_ignored_directives(struct arena *arena, const str
             found.intended = job->request;
         struct refusal refusal = {0};
         apply_arguments(arena, words, NULL, &found.intended, &refusal);
+        found.has_invalid_value |= refusal.changes_request;
         found.items = arena_extend(arena, found.items, found.count, sizeof *found.items);
         found.items[found.count++] = (struct ignored_directive){
             comment->line, spelt_right ? NULL : word, comment->indented, words_join(arena, words, " ")};

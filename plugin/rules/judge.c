@@ -134,8 +134,11 @@ static rule_set effects_of_ignored_lines(struct trial *trial, const struct job *
     const rule_set others = rules_in(findings) & ~cause;
     if (others == 0 || (rules_in(findings) & cause) == 0)
         return 0;
+    const struct ignored_directives ignored = find_ignored_directives(trial->arena, job);
+    if (ignored.has_invalid_value)
+        return others; /* what was meant cannot be known */
     struct job intended = *job;
-    intended.request = find_ignored_directives(trial->arena, job).intended;
+    intended.request = ignored.intended;
     return others & ~rules_in(run_everywhere(trial, &intended, others));
 }
 

@@ -111,6 +111,7 @@ struct ignored_directives {
     struct ignored_directive *items;
     size_t count;
     uint32_t first_command;
+    bool has_invalid_value;
     struct request intended; /* the request if they were obeyed */
 };
 

@@ -101,6 +101,8 @@ void estimate_unknown(struct shell *shell, struct words words, struct estimate *
     /* Beside --thread_id or --partition, the number may count shards, or another job's CPUs. */
     if (flag.spelling != NULL && (more_workers || (counts_cores && estimate->is_script)))
         run->threads.low = 0;
+    if (words.count == 1 && same(words.items[0], UNKNOWN)) /* such as eval of a tool's set-up text */
+        run->threads.low = 0;
     const struct setting workers = find_plain_count(
         shell, words,
         flag.spelling == NULL && hints == 1 && !estimate->is_script ? plain_worker_flags : NULL);

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cluster import NODES, PARTITIONS, Cluster
+from cluster import NODES, PARTITIONS, Cluster, wait_until
 
 HEADER = "#!/bin/bash\n#SBATCH --nodes=1\n#SBATCH --ntasks-per-node=40\n#SBATCH --time=12:00:00\n"
 SCRIPTS = {
@@ -21,7 +21,8 @@ SCENES = [
     ("Two mistakes at once, one of which Slurm refuses without saying what would fit:", "sbatch heat.sh"),
     ("Strict mode turns warnings into rejections:", "sbatch --hygiene=strict sweep.sh"),
     ("A good job hears nothing:", "sbatch good.sh"),
-    ("A script on a pipe is caught as it starts:", "sbatch --wait --output=piped.log < <(cat sweep.sh); head -n 5 piped.log"),
+    ("A script on a pipe cannot be read at submission:", "cat sweep.sh | sbatch --output=piped.log"),
+    ("So it is caught as it starts:", "head -n 5 piped.log"),
 ]
 
 
@@ -29,6 +30,8 @@ def show(cluster: Cluster) -> None:
     for name, text in SCRIPTS.items():
         (cluster.work / name).write_text(text)
     for title, command in SCENES:
+        if command.startswith("head"):
+            wait_until(lambda: not cluster.run(["squeue", "--noheader"]).stdout, "the jobs")
         print(f"\n{title}\n$ {command}", flush=True)
         # Through a pipe that both share, sbatch would hold its warnings back for the job.
         if os.isatty(1):

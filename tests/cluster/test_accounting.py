@@ -55,7 +55,7 @@ def test_report_agrees_with_the_end_of_the_job(slurm, options, command, seconds,
     figures = report(slurm, job.id)
     assert seconds <= figures["cpu_seconds"] < seconds * 1.5 and 200 <= figures["peak_megabytes"] < 300
     assert (figures["granted_megabytes"], figures["limit_seconds"]) == (4096, 3600)
-    assert not [option for option in figures["advice"] if option.startswith("--mem")], "too few samples"
+    assert {option for option in figures["advice"] if option.startswith("--mem")} <= {"--mem=4G"}, "too few samples to cut it"
     said = re.search(r"([\d.]+) s of CPU time", job.output)
     assert bool(said) == at_end
     assert not said or float(said[1]) == pytest.approx(figures["cpu_seconds"], rel=0.05)

@@ -152,6 +152,8 @@ static const struct row {
     {.options = "-p whole -t 2-0 --time-min=10:00:00", "./a"},
     {.options = "-t 8:00", "./a", "--time=8:00 is 8 minutes, not hours"},
     {.options = "-t 15:00", "./a"},
+    {.options = "-c4", "export OMP_NUM_THREADS=5; eval \"$__conda_setup\""},
+    {.options = "", "set -e\n#SBATCH --ntasks=TASKS\nmpirun -n 4 ./a", "[directive-ignored]"},
     {.options = "-c2",
      "python fit.py --workers=16",
      "python runs 16 threads or workers on 2 CPUs | help: use \"--workers=$SLURM_CPUS_PER_TASK\""},

@@ -79,7 +79,7 @@ static void describe_shell_syntax(const struct subject *subject, const char *opt
             option, in_folder ? 0 : (int)(name - rewritten), rewritten,
             has_variable(name) ? "%x-%j.log" : name);
     if (!in_folder)
-        finding->cost = "the log gets a wrong name, and jobs may overwrite each other's";
+        finding->cost = "the log gets a wrong name";
     else if (may_create)
         finding->cost = "the log lands in a wrongly named folder, or the job fails without one";
 }
