@@ -38,6 +38,11 @@ static bool fail(struct doctor *doctor, const char *message, const char *fix)
     return false;
 }
 
+static bool holds_slurm_conf(const struct doctor *doctor, const char *folder)
+{
+    return starts_with(slurm_conf_path(), FMT("%s/", folder));
+}
+
 /* Whoever can write a folder on the way can swap the file. */
 static bool check_access(struct doctor *doctor, const char *path)
 {
@@ -59,9 +64,10 @@ static bool check_access(struct doctor *doctor, const char *path)
             ((status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0)))
             return fail(doctor, FMT("%s can be written by users other than its owner", name),
                         FMT("chmod go-w %s", name));
-        if (is_file && (status.st_mode & S_IROTH) == 0)
-            return fail(doctor, FMT("%s cannot be read by ordinary users, so their jobs go unchecked", name),
-                        FMT("chmod a+r %s", name));
+        /* On a cluster that one user runs alone, nobody else needs to get in. */
+        if ((status.st_mode & (is_file ? S_IROTH : S_IXOTH)) == 0 &&
+            (is_file || !holds_slurm_conf(doctor, name)))
+            return fail(doctor, FMT("%s cannot be read by ordinary users", name), FMT("chmod a+rX %s", name));
         if (*real == '\0')
             return true;
         *strrchr(real, '/') = '\0';
@@ -100,6 +106,13 @@ static bool check_drift(struct doctor *doctor, const struct site *site)
                    i + 1 == drift.count
                        ? "run \"slurm-hygiene init\" and copy its nodes and partitions into the site file"
                        : NULL);
+    for (size_t i = 0; i < site->partition_count; i++) {
+        const struct partition *const live = site_partition(survey.site, site->partitions[i].name);
+        if (live != NULL && live->policy.max_time == 0 && site->partitions[i].policy.max_time > 0)
+            tell(doctor, "note",
+                 FMT("partition %s has no MaxTime, so the file's max_time holds only if a QOS sets it",
+                     live->name));
+    }
     if (drift.count == 0)
         tell(doctor, "ok", "it matches the cluster");
     return true;
@@ -129,7 +142,7 @@ static bool check_plugstack(struct doctor *doctor, const struct plugstack *stack
     const char *const used = stack->config != NULL ? stack->config : default_site_path(doctor->arena);
     if (!same(used, site_file))
         tell(doctor, "note", FMT("the plugin reads %s, not the file checked here", used));
-    return true;
+    return check_access(doctor, stack->path);
 }
 
 static bool check_build(struct doctor *doctor, const char *plugin)

@@ -53,6 +53,28 @@ static void compare_kinds(const struct comparison *comparison, const struct part
     }
 }
 
+static int64_t count_with(const struct partition *partition, const char *feature)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < partition->kind_count; i++)
+        count += words_have(partition->kinds[i]->features, feature) ? partition->kinds[i]->count : 0;
+    return count;
+}
+
+/* A feature that the file lists anywhere narrows --constraint in every partition. */
+static void compare_features(const struct comparison *comparison, const struct site *file)
+{
+    struct arena *const arena = comparison->arena;
+    for (size_t i = 0; i < file->kind_count; i++) {
+        for (size_t k = 0; k < file->kinds[i].features.count; k++) {
+            const char *const feature = file->kinds[i].features.items[k];
+            differ(comparison, format(arena, "nodes with the feature %s", feature),
+                   format(arena, I64, count_with(comparison->in_file, feature)),
+                   format(arena, I64, count_with(comparison->live, feature)));
+        }
+    }
+}
+
 static const char *time_limit(struct arena *arena, int64_t minutes)
 {
     return minutes > 0 ? clock_time(arena, minutes * 60) : "none";
@@ -60,13 +82,14 @@ static const char *time_limit(struct arena *arena, int64_t minutes)
 
 /* A limit that the file leaves out only keeps a rule silent, and a QOS may set a time limit that the
  * partition lacks. */
-static void compare_partitions(const struct comparison *comparison)
+static void compare_partitions(const struct comparison *comparison, const struct site *file)
 {
     struct arena *const arena = comparison->arena;
     const struct policy *const in_file = &comparison->in_file->policy;
     const struct policy *const live = &comparison->live->policy;
     compare_kinds(comparison, comparison->live);
     compare_kinds(comparison, comparison->in_file);
+    compare_features(comparison, file);
     differ(comparison, "whole_node", comparison->in_file->whole_node ? "true" : "false",
            comparison->live->whole_node ? "true" : "false");
     if (comparison->live->is_default)
@@ -89,7 +112,7 @@ struct words find_drift(struct arena *arena, const struct site *file, const stru
         const struct comparison comparison = {arena, site_partition(file, live->partitions[i].name),
                                               &live->partitions[i], file->describes_gpus, &drift};
         if (comparison.in_file != NULL)
-            compare_partitions(&comparison);
+            compare_partitions(&comparison, file);
         else
             words_add(
                 arena, &drift,

@@ -12,18 +12,36 @@ static const char *no_file(void *context, const char *path)
     return NULL;
 }
 
-/* Slurm stores the words without their quotes, so --wrap's text and what follows it cannot be told apart. */
+/* Slurm stores the words without their quotes. After a name or a comment, more options mean that it had
+ * blanks. */
+static bool skip_rest_of_name(struct arguments *arguments)
+{
+    size_t next = arguments->next;
+    while (next < arguments->words.count &&
+           !(arguments->words.items[next][0] == '-' && arguments->words.items[next][1] != '\0') &&
+           strchr(arguments->words.items[next], '.') == NULL)
+        next++;
+    if (!listed("job-name comment", arguments->name) || next == arguments->next ||
+        next == arguments->words.count || arguments->words.items[next][0] != '-')
+        return false;
+    arguments->next = next;
+    return true;
+}
+
+/* Returns false if options may be missing: --wrap's text cannot be told from what follows it. */
 static bool apply_command(struct arena *arena, struct words words, struct job *job)
 {
     struct arguments arguments = {
         .dialect = job->client == CLIENT_SRUN ? FOR_SRUN : FOR_SBATCH, .words = words, .next = 1};
-    for (enum argument_kind kind; (kind = arguments_next(&arguments)) != ARGUMENT_END;) {
-        const enum option_id id = kind == ARGUMENT_OPTION ? option_named(arguments.name) : OPTION_COUNT;
-        if (id == OPT_WRAP)
-            return false;
-        if (id != OPTION_COUNT)
-            (void)request_set(arena, &job->request, id, arguments.value, 0);
-    }
+    do {
+        for (enum argument_kind kind; (kind = arguments_next(&arguments)) != ARGUMENT_END;) {
+            const enum option_id id = kind == ARGUMENT_OPTION ? option_named(arguments.name) : OPTION_COUNT;
+            if (id == OPT_WRAP)
+                return false;
+            if (id != OPTION_COUNT)
+                (void)request_set(arena, &job->request, id, arguments.value, 0);
+        }
+    } while (skip_rest_of_name(&arguments));
     const struct words command = words_from(words, arguments.next);
     if (job->client == CLIENT_SBATCH) {
         job->arguments = words_from(command, 1);

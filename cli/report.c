@@ -178,6 +178,7 @@ static void open_job(struct reporter *reporter, const char *const *fields)
         .outcome = outcome_of(fields[STATE]),
         .nodes = nodes,
         .tasks = 1,
+        .tasks_unknown = true,
         .cores = cores,
         .cpus = cpus,
         .seconds = seconds,

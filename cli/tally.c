@@ -114,7 +114,7 @@ void put_tallies(struct text *text, const struct tallies *tallies, const char *s
         text_printf(
             text,
             "  the commands of " I64
-            " job%s, whose scripts were not stored (see AccountingStoreFlags=job_script);\n"
+            " job%s, which are heterogeneous or have no stored script (AccountingStoreFlags=job_script);\n"
             "    these were judged on their totals alone, and a script may fill a node that its request does not\n",
             tallies->without_script, plural(tallies->without_script));
     if (tallies->in_unlisted_partition > 0)
@@ -122,7 +122,7 @@ void put_tallies(struct text *text, const struct tallies *tallies, const char *s
                     tallies->in_unlisted_partition, plural(tallies->in_unlisted_partition));
     text_put(
         text,
-        "  Python, R and Julia files, history, inherited variables, and jobs that Slurm itself refused\n");
+        "  Python, R and Julia files, history, inherited variables, pending array tasks, and jobs that Slurm itself refused\n");
 }
 
 static void put_counts(struct text *text, const struct tally *tally)

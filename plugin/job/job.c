@@ -15,10 +15,21 @@ const char *job_line(struct arena *arena, const struct job *job, uint32_t line)
     return at != NULL ? arena_copy(arena, at, (size_t)least((int64_t)strcspn(at, "\n"), 1024)) : NULL;
 }
 
+/* Without "." parts and spare slashes. */
+static const char *plain_path(struct arena *arena, const char *path)
+{
+    const struct words parts = words_split(arena, path, "/");
+    struct text plain = {.arena = arena};
+    for (size_t i = 0; i < parts.count; i++)
+        if (!same(parts.items[i], "."))
+            text_printf(&plain, "/%s", parts.items[i]);
+    return text_string(&plain);
+}
+
 uint64_t job_context(struct arena *arena, const struct job *job, const char *(*variable)(const char *name))
 {
     const char *const array = or_else(value_of(&job->request, OPT_ARRAY), "");
-    uint64_t hash = hash_string(HASH_SEED, job_folder(arena, job));
+    uint64_t hash = hash_string(HASH_SEED, plain_path(arena, job_folder(arena, job)));
     hash =
         hash_string(hash, arena_copy(arena, array, strcspn(array, "%"))); /* the throttle changes no task */
     const struct words exports = words_split(arena, value_of(&job->request, OPT_EXPORT), ",");

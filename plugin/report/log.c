@@ -44,14 +44,6 @@ static void put_field(struct text *text, const char *key, const char *value)
                         : "-");
 }
 
-static const char *partition_of(const struct site *site, const struct job *job)
-{
-    for (size_t i = 0; i < site->partition_count && !states(&job->request, OPT_PARTITION); i++)
-        if (site->partitions[i].is_default)
-            return site->partitions[i].name;
-    return value_of(&job->request, OPT_PARTITION);
-}
-
 void log_verdict(struct arena *arena, const struct log_source *source, const struct site *site,
                  const struct job *job, const struct verdict *verdict)
 {
@@ -61,14 +53,16 @@ void log_verdict(struct arena *arena, const struct log_source *source, const str
         const bool waived = i >= verdict->shown.count;
         const struct finding *const finding =
             waived ? &verdict->waived.items[i - verdict->shown.count] : &verdict->shown.items[i];
-        const int64_t tasks =
-            source->phase == PHASE_SUBMISSION ? most(number_of(&job->request, OPT_ARRAY), 1) : 1;
+        /* Each task of an array that is ended logs for itself. */
+        const int64_t tasks = source->phase == PHASE_SUBMISSION || audits || !verdict->rejects
+                                  ? most(number_of(&job->request, OPT_ARRAY), 1)
+                                  : 1;
         const int64_t idle = (times(times(finding->idle_cores, minutes), tasks) + 30) / 60;
         struct text line = {.arena = arena};
         text_put(&line, waived ? "event=waiver" : "event=finding");
         put_field(&line, "user", person_name(job->person));
         put_field(&line, "account", value_of(&job->request, OPT_ACCOUNT));
-        put_field(&line, "partition", partition_of(site, job));
+        put_field(&line, "partition", or_else(finding->partition, value_of(&job->request, OPT_PARTITION)));
         put_field(&line, "job", source->job_id > 0 ? format(arena, I64, source->job_id) : NULL);
         put_field(&line, "phase", phases[source->phase]);
         put_field(&line, "rule", rule_table[finding->rule]->id);

@@ -90,8 +90,9 @@ void judge_allocation(struct arena *arena, const struct site *site, const struct
         struct finding finding = now.shown.items[i];
         const bool seen = was_seen(note->seen, finding.rule);
         /* A warning that submission showed and let pass does not end the job now. */
-        const bool ends = finding.level == LEVEL_ERROR && (site->enforce_on_nodes || now.user_is_strict) &&
-                          (!seen || (site->enforce_on_nodes && !finding.promoted));
+        const bool ends =
+            finding.level == LEVEL_ERROR && (site->enforce_on_nodes || now.user_is_strict) &&
+            (!seen || (site->enforce_on_nodes && !finding.promoted && site->mode != MODE_AUDIT));
         if (finding.level == LEVEL_ERROR && finding.promoted && !ends)
             finding = as_warning(finding);
         verdict->rejects |= ends;

@@ -69,8 +69,10 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
     struct findings findings = {0};
     trial->limit = or_else(trial->limit, subject.work.limit);
     for (size_t i = 0; i < rule_count; i++) {
-        struct finding finding = {
-            .rule = i, .level = (enum level)subject.policy->levels[i], .component = job->component};
+        struct finding finding = {.rule = i,
+                                  .level = (enum level)subject.policy->levels[i],
+                                  .component = job->component,
+                                  .partition = partition != NULL ? partition->name : NULL};
         if ((rules & rule_bit(i)) == 0 || !rule_applies(&subject, i) ||
             !rule_table[i]->check(&subject, &finding))
             continue;

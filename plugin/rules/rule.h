@@ -30,6 +30,7 @@ struct finding {
     bool unvouched; /* it rests on something that may not hold, so it never rejects */
     bool promoted;  /* a warning that strict mode made an error */
     size_t component;
+    const char *partition; /* NULL if the site file does not list it */
 };
 
 enum rule_trait {

@@ -110,6 +110,8 @@ static void run_housekeeping(struct shell *shell, struct words words)
 {
     for (size_t i = 1; i < words.count; i++) {
         const char *const word = words.items[i];
+        if (same(words.items[0], "trap"))
+            shell->work->traps_signals |= listed("TERM SIGTERM 15 USR1 SIGUSR1 USR2 SIGUSR2", word);
         if (*word == '-' && listed("-exec -execdir", word)) {
             (void)run_words(shell, words_from(words, i + 1));
             return;

@@ -81,11 +81,12 @@ struct workload {
     struct load floor;    /* certainly reached on the first node, launchers aside */
     int64_t most_counted; /* the peak among the stretches in which no command is opaque */
     bool computes;
-    bool may_fill;            /* something is parallel to an unknown degree */
-    bool may_spread;          /* something might start work on other nodes */
-    bool names_hosts;         /* the script handles the job's node list, or calls ssh and the like */
-    bool leaves_processes;    /* it may end without waiting for all that it started */
-    bool reads_task_count;    /* from SLURM_NTASKS or the like, so that changing the tasks changes more */
+    bool may_fill;         /* something is parallel to an unknown degree */
+    bool may_spread;       /* something might start work on other nodes */
+    bool names_hosts;      /* the script handles the job's node list, or calls ssh and the like */
+    bool leaves_processes; /* it may end without waiting for all that it started */
+    bool reads_task_count; /* from SLURM_NTASKS or the like, so that changing the tasks changes more */
+    bool traps_signals;
     bool hides_source;        /* a Python, R or Julia file could not be looked at here */
     struct setting overwrite; /* of SLURM_CPUS_PER_TASK */
     /* The first few hundred of each; the figures above cover them all. */

@@ -47,12 +47,13 @@ bool read_batch(struct arena *arena, struct batch *batch)
             arena, or_else(job_environment("SLURM_SPANK_HYGIENE_NOTE"), job_environment(NOTE_VARIABLE))),
         .grant = read_grant(),
         .person = {.arena = arena, .id = getuid()},
-        .is_later_array_task = task != NULL && !same(task, job_environment("SLURM_ARRAY_TASK_MIN")),
+
     };
     struct job *const job = &batch->job;
     if (batch->note.salloc >
         0) /* left by an enclosing salloc, and passed on by an sbatch without the plugin */
         batch->note = (struct note){0};
+    batch->is_later_array_task = is_array_task(batch) && !same(task, job_environment("SLURM_ARRAY_TASK_MIN"));
     for (int i = 1; i < count; i++)
         words_add(arena, &job->arguments, arguments[i]);
     const char *const wrap = unwrap_script(file.bytes);
@@ -76,4 +77,12 @@ struct job granted_job(struct arena *arena, const struct site *site, const struc
     apply_grant(arena, site, &batch->grant, batch->note.present ? FROM_CLIENT : FROM_DIRECTIVES, AS_GRANTED,
                 &job);
     return job;
+}
+
+/* A job submitted from an array task inherits that task's variables. */
+bool is_array_task(const struct batch *batch)
+{
+    return whole_number(job_environment("SLURM_ARRAY_JOB_ID")) > 0 &&
+           whole_number(job_environment("SLURM_ARRAY_TASK_ID")) >= 0 &&
+           (!batch->note.present || states(&batch->note.request, OPT_ARRAY));
 }

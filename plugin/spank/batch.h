@@ -15,5 +15,6 @@ struct batch {
 int64_t batch_job_id(void);
 /* Reads the spooled script, so call it only with the user's ids. False if the script cannot be read. */
 bool read_batch(struct arena *arena, struct batch *batch);
+bool is_array_task(const struct batch *batch);
 /* The job with all that is known of its request and its grant. */
 struct job granted_job(struct arena *arena, const struct site *site, const struct batch *batch);

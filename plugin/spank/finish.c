@@ -88,8 +88,9 @@ static enum outcome outcome_of(const struct measured *use)
                          (WTERMSIG(measures.status) == SIGTERM || WTERMSIG(measures.status) == SIGKILL);
     if (measures.cgroup.out_of_memory)
         return OUT_OF_MEMORY;
-    if (measures.status != 0 && use->limit_seconds > 0 &&
-        use->seconds + TIMEOUT_SLACK_SECONDS >= use->limit_seconds)
+    /* A script that traps the signal may exit with 0. */
+    if (use->limit_seconds > 0 &&
+        use->seconds + (measures.status != 0 ? TIMEOUT_SLACK_SECONDS : 0) >= use->limit_seconds)
         return OUT_OF_TIME;
     return stopped ? CANCELLED : measures.status != 0 ? FAILED : COMPLETED;
 }
@@ -128,7 +129,10 @@ static struct measured measure(struct arena *arena, const struct site *site, con
         states(&job->request, OPT_TIME) || batch->note.present ? &job->request : &batch->job.request,
         OPT_TIME);
     struct measured use = {
-        .job = format(arena, I64, batch_job_id()),
+        .job = is_array_task(batch) ? format(arena, "%s_%s", job_environment("SLURM_ARRAY_JOB_ID"),
+                                             job_environment("SLURM_ARRAY_TASK_ID"))
+                                    : format(arena, I64, batch_job_id()),
+        .may_be_cut_short = subject.work.traps_signals,
         .nodes = cpus.nodes + (int64_t)job->components - 1,
         .tasks = subject.fit.demand.tasks,
         .cpus = cpus.first,
@@ -166,12 +170,8 @@ static void print_report(struct arena *arena, const struct measured *use)
 static const char *remember(struct arena *arena, const char *folder, const struct batch *batch,
                             const struct measured *use)
 {
-    const int64_t array = whole_number(job_environment("SLURM_ARRAY_JOB_ID"));
     const struct past_run run = {
-        .job = array > 0 && job_environment("SLURM_ARRAY_TASK_ID") != NULL &&
-                       states(batch->note.present ? &batch->note.request : &batch->job.request, OPT_ARRAY)
-                   ? array
-                   : batch_job_id(),
+        .job = is_array_task(batch) ? whole_number(job_environment("SLURM_ARRAY_JOB_ID")) : batch_job_id(),
         .ended = time(NULL),
         .failed = use->outcome != COMPLETED,
         .seconds = use->seconds,
@@ -200,7 +200,8 @@ static void report_in_child(struct arena *arena, const void *context, struct tex
         parse_strictness(value_of(&job.request, OPT_HYGIENE)) != CHECK_OFF)
         print_report(arena, &use);
     const char *const folder = history_folder(arena, site, &batch.person);
-    if (folder != NULL && (long_enough || use.outcome == OUT_OF_MEMORY) &&
+    const bool is_telling = use.outcome != COMPLETED || !use.may_be_cut_short;
+    if (folder != NULL && is_telling && (long_enough || use.outcome == OUT_OF_MEMORY) &&
         (failure = remember(arena, folder, &batch, &use)) != NULL)
         text_printf(reply, "no history was kept in %s: %s", folder, failure);
 }

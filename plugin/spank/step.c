@@ -24,11 +24,21 @@ static struct {
     char hint[256];
 } step_state;
 
+static void give_hint(void *arena)
+{
+    const char *failure = NULL;
+    const struct site *const site = load_site(arena, &failure);
+    if (site != NULL && site->mode != MODE_OFF && site->mode != MODE_AUDIT)
+        print_to_stderr(step_state.hint);
+}
+
 static void explain_fatal_error(int status, void *unused)
 {
     (void)unused;
+    struct arena arena = {0};
     if (status != 0 && !step_state.options_parsed)
-        print_to_stderr(step_state.hint);
+        (void)arena_guard(&arena, give_hint, &arena);
+    arena_free(&arena);
 }
 
 void watch_for_stale_variables(void)
@@ -194,8 +204,9 @@ void check_step(void)
                               .client = CLIENT_SALLOC,
                               .release = plugin.release,
                               .person = &plugin.person};
-    if (review.note.salloc > 0 && (review.step_id == 0 || review.step_id == INTERACTIVE_STEP) &&
-        load(arena, &review))
+    /* A heterogeneous job's variables describe another component than the note does. */
+    if (review.note.salloc > 0 && getenv("SLURM_HET_SIZE") == NULL &&
+        (review.step_id == 0 || review.step_id == INTERACTIVE_STEP) && load(arena, &review))
         review_salloc_job(arena, &review);
     if (may_lose_cpus)
         review_cpus_per_task(arena, &review);

@@ -65,6 +65,8 @@ static void advise_less(struct arena *arena, const struct measured *use, struct 
     if (use->cpu_milliseconds >= 0 && use->cpu_coverage == WHOLE_JOB && use->tasks == 1 && use->nodes == 1 &&
         !use->whole_node && !use->has_gpus && 2 * cores <= use->cores && keeps_memory) {
         cpus = cores * (use->cpus / use->cores);
+        if (use->tasks_unknown)
+            words_add(arena, options, "--ntasks=1");
         words_add(arena, options, format(arena, "--cpus-per-task=%" PRId64, cpus));
     }
     const int64_t needed = knows_memory ? memory_with_headroom(use->peak_megabytes) : use->node_megabytes;
@@ -88,7 +90,7 @@ struct words better_request(struct arena *arena, const struct measured *use)
         words_add(
             arena, &options,
             time_request(arena, divide_up(times(most(use->limit_seconds, use->seconds / 60 * 60), 2), 60)));
-    if (use->outcome == COMPLETED)
+    if (use->outcome == COMPLETED && !use->may_be_cut_short)
         advise_less(arena, use, &options);
     return options;
 }

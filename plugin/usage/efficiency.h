@@ -25,6 +25,8 @@ struct measured {
     int64_t peak_megabytes;    /* on a node, or NOT_MEASURED */
     int64_t node_megabytes;    /* granted on a node; 0: not known */
     enum coverage cpu_coverage, memory_coverage;
+    bool may_be_cut_short; /* it traps signals, so an exit status of 0 does not show that it finished */
+    bool tasks_unknown;
     bool peak_may_be_low; /* it was sampled too few times */
     bool includes_cache, whole_node, has_gpus;
     enum option_id memory_option; /* how the job asked; OPTION_COUNT: not known */

@@ -121,6 +121,7 @@ class Cluster:
 
     def write_plugstack(self, word: str = "optional") -> None:
         self.plugstack.write_text(f"{word} {self.plugin} config={self.site} syslog={self.syslog}\n")
+        self.plugstack.chmod(0o644)
 
     def write_configuration(self) -> None:
         ports = free_ports(len(self.nodes) + 1)

@@ -55,5 +55,5 @@ def test_array_of_two_hundred(slurm):
 
 def test_job_that_ran_out_of_time_is_told_to_ask_for_more(slurm):
     slurm.site("usage = { report = true; };")
-    job = slurm.job("sbatch --wait -p shared -t 1 --wrap='sleep 300'; true", timeout=300)
+    job = slurm.job("sbatch --wait -p shared -t 1 --wrap='trap \"exit 0\" TERM; sleep 300 & wait'; true", timeout=300)
     assert "ran out of time" in job.output and re.findall("#SBATCH (.*)", job.output) == ["--time=00:02:00"]

@@ -96,11 +96,11 @@ def test_replay(slurm):
     for command in (
         ["sbatch", "-J", "a|b\nc|d", "job.sh"],
         ["sbatch", "-N2", "--ntasks-per-node=8", "--wrap=true"],
-        ["sbatch", "-N1", "--wrap=true"],
+        ["sbatch", "-J", "two words", "-n1", "--hygiene-allow=node-underuse", "job.sh"],
         ["sbatch", "-p", "shared", "--mem=150G", "--wrap=true"],
     ):
         settled(slurm, slurm.job(command, env={"SBATCH_TIMELIMIT": "60"}))
-    slurm.site('mode = "audit"; rules = { node-underuse = "error"; };')
+    slurm.site('mode = "audit"; rules = { node-underuse = "error"; }; waivable = ["node-underuse"];')
     result = slurm.run(["slurm-hygiene", "replay", since, "--format=json"])
     figures = json.loads(result.stdout)
     with_scripts = slurm.release >= (21, 8)

@@ -47,7 +47,9 @@ def other_release(cluster):
     [
         (lambda c: c.site.write_text(SITE + "mode = 3;"), '"mode" must be one of'),
         (lambda c: c.site.chmod(0o646), "can be written by users other than its owner"),
-        (lambda c: c.site.chmod(0o600), "cannot be read by ordinary users"),
+        (lambda c: c.site.chmod(0o600), "hygiene.conf cannot be read by ordinary users"),
+        (lambda c: c.plugstack.chmod(0o600), "plugstack.conf cannot be read by ordinary users"),
+        (lambda c: c.site.write_text(SITE.replace('["rome"]', '["rome", "skylake"]')), "feature skylake: 3 in the file, 2 on the cluster"),
         (lambda c: c.site.write_text(SITE.replace("188G", "180G")), "188G: 0 in the file, 2 on the cluster"),
         (lambda c: c.site.write_text(SITE.replace("24:00:00", "12:00:00")), "max_time: 12:00:00 in the file, 24:00:00 on the cluster"),
         (lambda c: c.site.write_text(SITE.replace('"capped"', '"old"')), "partition capped is on the cluster and not in the file"),

@@ -108,6 +108,17 @@ def test_enforcement(slurm, site, command, state):
     assert slurm.cluster.job_field(job.id, "Restarts") == "0"
 
 
+def test_audit_logs_a_finding_once(slurm):
+    slurm.site(ENFORCE + ERROR + 'mode = "audit";')
+    job = slurm.job("sbatch -n8 --wrap=true")
+    assert (job.stderr, job.output, len(slurm.logged())) == ("", "", 1)
+
+
+def test_heterogeneous_salloc_is_not_misjudged_at_its_first_step(slurm):
+    result = slurm.run("salloc -p gpu --gres=gpu:1 -n1 : -p compute -n40 srun --het-group=0,1 true")
+    assert (result.returncode, findings(result.stderr)) == (0, [])
+
+
 def test_forged_note_waives_no_error(slurm):
     slurm.site(ENFORCE + ERROR)
     note = "context=0 read=1 salloc=0 seen=node-underuse --gres=gpu:1 --hygiene=off --hygiene-allow=node-underuse"

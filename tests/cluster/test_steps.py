@@ -62,6 +62,12 @@ def test_stale_memory_variable(slurm):
     assert (findings(parent), child) == ([], "ran\n")
 
 
+def test_audit_mode_gives_no_hint(slurm):
+    slurm.site('mode = "audit";')
+    result = slurm.run("SLURM_MEM_PER_CPU=1 SLURM_MEM_PER_NODE=1 srun true")
+    assert "mutually exclusive" in result.stderr and "hygiene" not in result.stderr
+
+
 def test_stale_task_count(slurm):
     parent, child = nested(slurm, "-n8", "")
     assert findings(parent) == ["warning[stale-variable]"] and "SLURM_NTASKS=8" in parent

@@ -32,6 +32,12 @@ def test_job_that_works_through_srun_does_not_look_idle(slurm):
     assert "busy_millicores=- megabytes=-" in records(slurm)[0].read_text()
 
 
+def test_script_that_traps_signals_is_not_told_to_ask_for_less(slurm):
+    measured(slurm)
+    job = slurm.job("sbatch -p shared -c16 -t 5:00:00 --wrap=\"trap 'exit 0' TERM; true\"")
+    assert ("completed" in job.output, "#SBATCH" in job.output, records(slurm)) == (True, False, [])
+
+
 def test_children_left_running_make_the_figure_partial(slurm):
     measured(slurm)
     assert "CPU  " not in slurm.job("sbatch -p shared -c16 --wrap='sleep 2 & true'").output
@@ -61,7 +67,8 @@ def test_check_reads_the_history_of_an_array(slurm):
     measured(slurm)
     slurm.script("#SBATCH -p shared -c16 --array=1-3\nsleep 0.$SLURM_ARRAY_TASK_ID")
     job = slurm.job("sbatch job.sh")
-    assert f"cores busy in job {job.id}\n" in slurm.run("slurm-hygiene check job.sh").stdout
+    assert f"job {job.id}_2 completed" in job.output
+    assert f"cores busy in job {job.id}\n" in slurm.run("slurm-hygiene check job.sh -- --chdir=.//").stdout
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="needs daemons that run as root")
