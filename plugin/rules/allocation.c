@@ -17,27 +17,34 @@ struct request noted_request(const struct request *directives, const struct note
     return request;
 }
 
+static struct verdict judge_view(const struct review *review, const struct job *job,
+                                 enum request_source source, enum grant_view view)
+{
+    struct job updated = *job;
+    struct verdict verdict = {0};
+    apply_grant(review->arena, review->site, review->grant, source, view, &updated);
+    judge(review->arena, review->site, review->catalog, &updated, &verdict);
+    return verdict;
+}
+
 /* An error stands only if the job would have drawn it wherever the scheduler had put it. */
 static struct verdict judge_granted(const struct review *review, const struct job *job,
                                     enum request_source source)
 {
-    struct verdict verdicts[2] = {0};
-    for (enum grant_view view = AS_GRANTED; view <= AS_ASKED && (view == AS_GRANTED || verdicts[0].rejects);
-         view++) {
-        struct job updated = *job;
-        apply_grant(review->arena, review->site, review->grant, source, view, &updated);
-        judge(review->arena, review->site, review->catalog, &updated, &verdicts[view]);
-    }
+    const struct verdict granted = judge_view(review, job, source, AS_GRANTED);
+    if (!granted.rejects)
+        return granted;
+    const struct findings asked = judge_view(review, job, source, AS_ASKED).shown;
     rule_set standing = 0;
-    for (size_t i = 0; i < verdicts[AS_ASKED].shown.count; i++)
-        if (verdicts[AS_ASKED].shown.items[i].level == LEVEL_ERROR)
-            standing |= rule_bit(verdicts[AS_ASKED].shown.items[i].rule);
-    for (size_t i = 0; i < verdicts[AS_GRANTED].shown.count; i++) {
-        struct finding *const finding = &verdicts[AS_GRANTED].shown.items[i];
+    for (size_t i = 0; i < asked.count; i++)
+        if (asked.items[i].level == LEVEL_ERROR)
+            standing |= rule_bit(asked.items[i].rule);
+    for (size_t i = 0; i < granted.shown.count; i++) {
+        struct finding *const finding = &granted.shown.items[i];
         if (finding->level == LEVEL_ERROR && (standing & rule_bit(finding->rule)) == 0)
             *finding = as_warning(*finding);
     }
-    return verdicts[AS_GRANTED];
+    return granted;
 }
 
 /* The note is the user's to forge, so the site's own errors are also looked for without it. It still supplies

@@ -170,12 +170,16 @@ static rule_set waivers_in_script(struct arena *arena, const struct job *job, st
     return rules;
 }
 
+static rule_set waived_rules(struct arena *arena, const struct job *job, struct verdict *verdict)
+{
+    return parse_rule_list(arena, value_of(&job->request, OPT_HYGIENE_ALLOW), NULL) |
+           waivers_in_script(arena, job, verdict);
+}
+
 bool wants_to_hear(struct arena *arena, const struct job *job, size_t rule)
 {
-    const rule_set waived = parse_rule_list(arena, value_of(&job->request, OPT_HYGIENE_ALLOW), NULL) |
-                            waivers_in_script(arena, job, &(struct verdict){0});
     return parse_strictness(value_of(&job->request, OPT_HYGIENE)) != CHECK_OFF &&
-           (waived & rule_bit(rule)) == 0;
+           (waived_rules(arena, job, &(struct verdict){0}) & rule_bit(rule)) == 0;
 }
 
 static bool binds(const struct site *site, const struct finding *finding, rule_set waived)
@@ -219,8 +223,7 @@ void judge(struct arena *arena, const struct site *site, const struct catalog *c
         return;
 
     const rule_set exempt = exempt_rules(site, job->person, &job->request);
-    const rule_set waived = parse_rule_list(arena, value_of(&job->request, OPT_HYGIENE_ALLOW), NULL) |
-                            waivers_in_script(arena, job, verdict);
+    const rule_set waived = waived_rules(arena, job, verdict);
     const rule_set by_ignored_lines = effects_of_ignored_lines(&trial, job, findings);
     for (size_t i = 0; i < findings.count; i++) {
         struct finding finding = findings.items[i];
