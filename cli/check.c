@@ -1,9 +1,9 @@
 /* slurm-hygiene check: the submission check, with this project's own reading of the options. */
 #include "base/file.h"
 #include "cli.h"
-#include "job/directives.h"
 #include "job/gather.h"
 #include "report/findings.h"
+#include "request/directives.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 struct checker {
     const struct invocation *invocation;
     const struct site *site;
-    const struct catalog *catalog;
+    const struct rulebook *book;
     struct person person;
     struct findings first_of_each; /* for the footer; only their rules and levels stay valid */
     enum exit_status status;
@@ -89,17 +89,18 @@ static bool read_request(struct arena *arena, struct checker *checker, struct jo
     *request = (struct request){0};
     request->option[OPT_HYGIENE] = earlier.option[OPT_HYGIENE];
     request->option[OPT_HYGIENE_ALLOW] = earlier.option[OPT_HYGIENE_ALLOW];
-    const struct header header = read_directives(arena, job->script->text, job->component, request);
+    const struct header header = read_directives(arena, job->script->source.text, job->component, request);
     apply_sbatch_variables(arena, request);
     apply_arguments(arena,
                     component_words(checker->invocation->sbatch_options, job->component, &job->components),
                     NULL, request, &refusal);
     job->components = header.components > job->components ? header.components : job->components;
-    if (refusal.cause == NULL && (refusal.cause = check_own_options(arena, request)) != NULL)
+    if (refusal.cause == NULL &&
+        (refusal.cause = check_own_options(arena, rule_ids(arena, checker->book, 0), request)) != NULL)
         refusal = (struct refusal){
             refusal.cause,
             (uint32_t)most(request->option[OPT_HYGIENE].line, request->option[OPT_HYGIENE_ALLOW].line), true};
-    (void)add_waivers(arena, getenv("SLURM_HYGIENE_ALLOW"), request);
+
     report_refusal(arena, checker, job->script_name, &header.refusal);
     report_refusal(arena, checker, job->script_name, &refusal);
     if (header.has_foreign_lines)
@@ -127,7 +128,7 @@ static void print_verdict(struct arena *arena, struct checker *checker, const st
         const struct finding *const finding = &verdict->shown.items[i];
         if (output != FORMAT_TEXT)
             (output == FORMAT_JSON ? put_finding_json : put_finding_gcc)(&text, finding, job->script_name);
-        if ((rules_in(checker->first_of_each) & rule_bit(finding->rule)) == 0)
+        if (finding_of(checker->first_of_each, finding->rule) == NULL)
             findings_add(checker->invocation->arena, &checker->first_of_each, *finding);
         raise_status(checker, finding->level >= LEVEL_WARNING ? STATUS_FOUND : STATUS_CLEAN);
     }
@@ -147,8 +148,8 @@ static void check_script(struct arena *arena, struct checker *checker, const cha
     if (text == NULL)
         return;
     const struct script *const script =
-        script_parse(arena, text, file.truncated ? file.length : strlen(text));
-    struct gatherer gatherer = {.arena = arena};
+        script_parse(arena, (struct source){name, NULL, text, file.truncated ? file.length : strlen(text)});
+    struct files files = {.arena = arena, .access = FILES_DIRECT};
     struct verdict verdict = {0};
     struct job job = {.release = checker->invocation->release,
                       .components = 1,
@@ -158,8 +159,10 @@ static void check_script(struct arena *arena, struct checker *checker, const cha
     for (; job.component < job.components && job.component < MOST_COMPONENTS; job.component++) {
         if (!read_request(arena, checker, &job))
             return;
-        gather(&gatherer, checker->site, &job);
-        judge(arena, checker->site, checker->catalog, &job, &verdict);
+        struct job waiving = job;
+        add_waivers(arena, getenv("SLURM_HYGIENE_ALLOW"), &waiving.request);
+        gather(&files, checker->site, &waiving);
+        judge(arena, checker->book, &waiving, &verdict);
     }
     print_verdict(arena, checker, &job, &verdict);
 }
@@ -189,7 +192,7 @@ enum exit_status run_check(const struct invocation *invocation)
         site->mode = MODE_WARN; /* whoever runs check has asked to be told */
     struct check_run run = {.checker = {invocation,
                                         site,
-                                        catalog_new(arena, site->programs, site->program_count),
+                                        rulebook_new(arena, site),
                                         {.arena = arena, .id = getuid()},
                                         {0},
                                         STATUS_CLEAN}};

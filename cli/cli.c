@@ -38,7 +38,8 @@ struct site *open_site(const struct invocation *invocation, bool optional)
         return site_empty(invocation->arena);
     const char *error = NULL;
     const char *distrust = NULL;
-    struct site *const site = site_load(invocation->arena, path, &error, &distrust);
+    struct site *const site =
+        site_load(invocation->arena, builtin_rule_ids(invocation->arena), path, &error, &distrust);
     if (site == NULL)
         (void)complain(invocation->arena, "%s", error);
     else if (distrust != NULL)

@@ -1,6 +1,6 @@
 /* What the subcommands share. */
 #pragma once
-#include "site/site.h"
+#include "rules/registry.h"
 
 enum exit_status { STATUS_CLEAN, STATUS_FOUND, STATUS_FAILED };
 enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_GCC, FORMAT_MARKDOWN };

@@ -4,9 +4,9 @@
 #include "base/version.h"
 #include "cli.h"
 #include "drift.h"
-#include "job/units.h"
 #include "plugstack.h"
 #include "process.h"
+#include "request/units.h"
 #include "site/trust.h"
 #include "survey.h"
 
@@ -78,7 +78,8 @@ static const struct site *check_site_file(struct doctor *doctor, const char *pat
 {
     const char *error = NULL;
     const char *distrust = NULL;
-    const struct site *const site = site_load(doctor->arena, path, &error, &distrust);
+    const struct site *const site =
+        site_load(doctor->arena, builtin_rule_ids(doctor->arena), path, &error, &distrust);
     if (site == NULL)
         (void)fail(doctor, error,
                    access(path, F_OK) != 0 ? FMT("slurm-hygiene init > %s", path)

@@ -1,6 +1,6 @@
 /* slurm-hygiene explain, and the manual's page of rules, from the rule table. */
 #include "cli.h"
-#include "rules/rule.h"
+
 #include "wrap.h"
 
 static void put_example(struct text *text, const char *title, const char *example, bool markdown)
@@ -31,7 +31,7 @@ static void put_rule(struct text *text, const struct rule *rule, bool markdown)
                        rule->id));
 }
 
-static void put_manual_page(struct text *text)
+static void put_manual_page(struct text *text, const struct rulebook *book)
 {
     text_put(
         text,
@@ -39,35 +39,36 @@ static void put_manual_page(struct text *text)
         "`slurm-hygiene explain RULE` prints the same text. A site can change any level; see\n"
         "[the site file](site-file.md). To waive a rule, see [the page for users](users.md#waiving-a-rule).\n\n"
         "| Rule | Default | Fires when |\n|---|---|---|\n");
-    for (size_t i = 0; i < rule_count; i++)
-        text_printf(text, "| [`%s`](#%s) | %s | %s |\n", rule_table[i]->id, rule_table[i]->id,
-                    level_name(rule_table[i]->level), rule_table[i]->summary);
-    for (size_t i = 0; i < rule_count; i++) {
+    for (size_t i = 0; i < book->count; i++)
+        text_printf(text, "| [`%s`](#%s) | %s | %s |\n", book->rules[i]->id, book->rules[i]->id,
+                    level_name(book->rules[i]->level), book->rules[i]->summary);
+    for (size_t i = 0; i < book->count; i++) {
         text_char(text, '\n');
-        put_rule(text, rule_table[i], true);
+        put_rule(text, book->rules[i], true);
     }
 }
 
 enum exit_status run_explain(const struct invocation *invocation)
 {
     struct text text = {.arena = invocation->arena};
+    const struct rulebook *const book = rulebook_new(invocation->arena, site_empty(invocation->arena));
     const bool markdown = invocation->format == FORMAT_MARKDOWN;
     const struct words ids =
         words_split(invocation->arena, words_join(invocation->arena, invocation->operands, ","), ",");
     for (size_t i = 0; i < ids.count; i++) {
-        const size_t index = rule_index(ids.items[i]);
-        if (index == NO_RULE)
+        const struct rule *const rule = rule_named(book, ids.items[i]);
+        if (rule == NULL)
             return complain(invocation->arena,
                             "no rule is named \"%s\"; did you mean %s? \"slurm-hygiene explain\" lists them",
-                            ids.items[i], nearest_word(rule_ids(invocation->arena, ALL_RULES), ids.items[i]));
+                            ids.items[i], nearest_word(rule_ids(invocation->arena, book, 0), ids.items[i]));
         text_put(&text, i > 0 ? "\n\n" : "");
-        put_rule(&text, rule_table[index], markdown);
+        put_rule(&text, rule, markdown);
     }
     if (ids.count == 0 && markdown)
-        put_manual_page(&text);
-    for (size_t i = 0; i < rule_count && ids.count == 0 && !markdown; i++)
-        text_printf(&text, "%-23s %-8s %s\n", rule_table[i]->id, level_name(rule_table[i]->level),
-                    rule_table[i]->summary);
+        put_manual_page(&text, book);
+    for (size_t i = 0; i < book->count && ids.count == 0 && !markdown; i++)
+        text_printf(&text, "%-23s %-8s %s\n", book->rules[i]->id, level_name(book->rules[i]->level),
+                    book->rules[i]->summary);
     print_text(&text);
     return STATUS_CLEAN;
 }

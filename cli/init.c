@@ -122,6 +122,7 @@ enum exit_status run_init(const struct invocation *invocation)
     text_put(
         &text,
         ";\n\n# \"audit\" only logs, \"warn\" tells users, \"strict\" also rejects on warnings, \"off\" does nothing.\nmode = \"warn\";\n"
+        "# Rules of later editions only warn under \"strict\", so an upgrade refuses no job by itself.\nedition = 2;\n"
         "# contact = \"support@example.org\";\n\n"
         "# Where a program reads sbatch's stdout and stderr from one pipe, put warnings in the job's stderr.\ndefer_when_merged = true;\n\n"
         "# From DefMemPerCPU, DefMemPerNode, MaxMemPerCPU and TaskPluginParam.\n");

@@ -1,7 +1,7 @@
 /* The slurm-hygiene command: reads its arguments and runs a subcommand. */
 #include "base/version.h"
 #include "cli.h"
-#include "job/units.h"
+#include "request/units.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,16 +1,11 @@
 #include "past_job.h"
 
-#include "job/arguments.h"
-#include "job/directives.h"
-#include "job/units.h"
-#include "sacct.h"
+#include "rules/rule.h"
 
-static const char *no_file(void *context, const char *path)
-{
-    (void)context;
-    (void)path;
-    return NULL;
-}
+#include "request/arguments.h"
+#include "request/directives.h"
+#include "request/units.h"
+#include "sacct.h"
 
 /* Slurm stores the words without their quotes. After a name or a comment, more options mean that it had
  * blanks. */
@@ -48,7 +43,7 @@ static bool apply_command(struct arena *arena, struct words words, struct job *j
     } else if (command.count > 0) {
         const char *const text =
             format(arena, "%s%s", job->client == CLIENT_SRUN ? "srun " : "", words_join(arena, command, " "));
-        job->script = script_parse(arena, text, strlen(text));
+        job->script = script_parse(arena, (struct source){"script", NULL, text, strlen(text)});
     }
     return words.count > 0;
 }
@@ -98,12 +93,14 @@ void rebuild_job(struct arena *arena, const struct site *site, const char *const
     job->skips_advice = true;
     job->script_name = "script";
     job->submit_folder = *fields[PAST_FOLDER] == '/' ? fields[PAST_FOLDER] : NULL;
-    job->sources = memcpy(arena_alloc(arena, sizeof *job->sources),
-                          &(struct source_cache){.arena = arena, .read = no_file}, sizeof *job->sources);
+    job->files = arena_alloc(arena, sizeof *job->files);
+    *job->files = (struct files){.arena = arena};
+    job->sources = arena_alloc(arena, sizeof *job->sources);
+    *job->sources = (struct source_cache){.arena = arena, .files = job->files};
     const char *const plus_sign = strchr(fields[PAST_ID], '+');
     if (script != NULL && plus_sign == NULL) {
         const char *const text = or_else(unwrap_script(script), script);
-        job->script = script_parse(arena, text, strlen(text));
+        job->script = script_parse(arena, (struct source){"script", NULL, text, strlen(text)});
         (void)read_directives(arena, script, 0, &job->request);
     }
     const bool has_command =
@@ -122,5 +119,5 @@ void rebuild_job(struct arena *arena, const struct site *site, const char *const
     apply_totals(arena, partition != NULL ? &partition->policy : &site->policy, fields, whole_node,
                  &job->request);
     if (!states(&job->request, OPT_OUTPUT))
-        past->unjudged = rule_bit(rule_index("output-path"));
+        past->unjudged = ABOUT_LOG;
 }

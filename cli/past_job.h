@@ -26,7 +26,7 @@ enum past_field {
 struct past_job {
     struct job job;
     bool lacks_script;
-    rule_set unjudged; /* rules that need something that was not kept */
+    uint32_t unjudged; /* the traits of rules that need something that was not kept */
 };
 
 /* `script` is NULL if it was not stored. The job points into `fields`. */

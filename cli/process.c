@@ -1,6 +1,6 @@
 #include "process.h"
 
-#include "job/units.h"
+#include "request/units.h"
 
 #include <errno.h>
 #include <fcntl.h>

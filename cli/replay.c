@@ -15,7 +15,7 @@ struct replay {
     struct arena *arena;
     struct arena window, batch, each;
     const struct site *site;
-    const struct catalog *catalog;
+    const struct rulebook *book;
     int32_t release;
     bool has_scripts, shows_progress;
     int64_t since, from, until;
@@ -66,9 +66,9 @@ static void judge_record(struct replay *replay, const char *const *fields, const
     struct verdict verdict = {0};
     struct findings kept = {0};
     rebuild_job(&replay->each, replay->site, fields, script, &past);
-    judge(&replay->each, replay->site, replay->catalog, &past.job, &verdict);
+    judge(&replay->each, replay->book, &past.job, &verdict);
     for (size_t i = 0; i < verdict.shown.count; i++)
-        if ((past.unjudged & rule_bit(verdict.shown.items[i].rule)) == 0)
+        if ((past.unjudged & verdict.shown.items[i].rule->traits) == 0)
             findings_add(&replay->each, &kept, verdict.shown.items[i]);
     tally_job(&replay->tallies, user, kept, most(whole_number(fields[PAST_ELAPSED]), 0),
               most(whole_number(fields[PAST_CPUS]), 0));
@@ -197,7 +197,8 @@ enum exit_status run_replay(const struct invocation *invocation)
     struct replay *const replay = arena_alloc(arena, sizeof *replay);
     replay->arena = replay->window.parent = replay->batch.parent = replay->each.parent = arena;
     replay->site = site;
-    replay->catalog = catalog_new(arena, site->programs, site->program_count);
+    replay->book = replay->tallies.book = rulebook_new(arena, site);
+    replay->tallies.rules = arena_alloc(arena, replay->book->count * sizeof *replay->tallies.rules);
     replay->release = release_of(arena, "sacct");
     replay->has_scripts = replay->release >= RELEASE(21, 8, 0) && stores_scripts(arena);
     replay->shows_progress = isatty(STDERR_FILENO) == 1;

@@ -1,8 +1,8 @@
 /* slurm-hygiene report: a finished job's efficiency, from Slurm's accounting. */
 #include "cli.h"
-#include "job/units.h"
 #include "process.h"
 #include "report/usage.h"
+#include "request/units.h"
 #include "sacct.h"
 
 #include <stdlib.h>

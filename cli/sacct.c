@@ -1,8 +1,8 @@
 #include "sacct.h"
 
 #include "base/child.h"
-#include "job/units.h"
 #include "process.h"
+#include "request/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "survey.h"
 
-#include "job/units.h"
 #include "process.h"
+#include "request/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

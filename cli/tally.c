@@ -36,8 +36,10 @@ void tally_job(struct tallies *tallies, struct user_tally *user, struct findings
     int64_t idle_cores = 0;
     for (size_t i = 0; i < findings.count; i++) {
         const struct finding *const finding = &findings.items[i];
-        add(&tallies->rules[finding->rule], finding->level, times(finding->idle_cores, seconds),
-            times(cpus, seconds));
+        size_t rule = 0;
+        while (tallies->book->rules[rule] != finding->rule)
+            rule++;
+        add(&tallies->rules[rule], finding->level, times(finding->idle_cores, seconds), times(cpus, seconds));
         worst = finding->level > worst ? finding->level : worst;
         idle_cores = most(idle_cores, finding->idle_cores);
     }
@@ -64,11 +66,11 @@ static int by_stake(const void *one, const void *other)
 /* The rules or the users that drew anything, with the most at stake first. */
 static struct row *sorted_rows(struct arena *arena, const struct tallies *tallies, bool users, size_t *count)
 {
-    struct row *const rows = arena_alloc(arena, (tallies->user_count + rule_count) * sizeof *rows);
+    struct row *const rows = arena_alloc(arena, (tallies->user_count + tallies->book->count) * sizeof *rows);
     *count = 0;
-    for (size_t i = 0; !users && i < rule_count; i++)
+    for (size_t i = 0; !users && i < tallies->book->count; i++)
         if (tallies->rules[i].jobs > 0)
-            rows[(*count)++] = (struct row){rule_table[i]->id, &tallies->rules[i]};
+            rows[(*count)++] = (struct row){tallies->book->rules[i]->id, &tallies->rules[i]};
     for (size_t i = 0; users && i < USER_BUCKETS; i++)
         for (const struct user_tally *user = tallies->users[i]; user != NULL; user = user->next)
             if (user->tally.noted + user->tally.warned + user->tally.rejected > 0)

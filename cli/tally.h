@@ -17,7 +17,8 @@ struct user_tally {
 enum { USER_BUCKETS = 4096 };
 
 struct tallies {
-    struct tally all, rules[MOST_RULES];
+    const struct rulebook *book;
+    struct tally all, *rules; /* in the order of the book */
     struct user_tally *users[USER_BUCKETS];
     size_t user_count;
     int64_t without_script, in_unlisted_partition;

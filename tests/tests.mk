@@ -3,6 +3,7 @@
 
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 TESTED = $(CORE) $(BUILD)/cli/sacct.o $(BUILD)/cli/process.o $(BUILD)/cli/past_job.o
 PYTEST = HYGIENE_BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_OPTIONS)
@@ -69,7 +70,7 @@ lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
 unit-programs: $(UNIT_TESTS)
 fuzz-programs: $(FUZZERS)
 
-$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/support.o $(TESTED)
+$(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(TESTED)
 	$(COMPILE) -Wl,--wrap=malloc -o $@ $^ $(LDLIBS) -lcmocka
 
 $(FUZZERS): %: %.o $(BUILD)/tests/fuzz/harness.o $(TESTED)

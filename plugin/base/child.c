@@ -8,18 +8,24 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { REPLY_DESCRIPTOR = 3, LONGEST_REPLY = 1 << 20, REAP_MILLISECONDS = 20 };
+enum { REPLY_DESCRIPTOR = 3, LONGEST_REPLY = 1 << 20, LONGEST_QUESTION = 8192, REAP_MILLISECONDS = 20 };
 
-int64_t monotonic_milliseconds(void)
+int64_t monotonic_microseconds(void)
 {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t monotonic_milliseconds(void)
+{
+    return monotonic_microseconds() / 1000;
 }
 
 static bool become(const struct credentials *ids)
@@ -136,4 +142,92 @@ const char *child_run(struct arena *arena, const struct child_task *task, const 
     }
     close(ends[0]);
     return *failure == NULL ? reply : NULL;
+}
+
+/* The child is a copy of this process, so a function's address means the same to both. */
+struct question {
+    void (*work)(struct arena *arena, const char *question, struct text *reply);
+    char text[LONGEST_QUESTION];
+};
+
+static bool receive(int socket, void *bytes, size_t length, int64_t deadline)
+{
+    for (size_t done = 0; done < length;) {
+        if (deadline > 0 && !readable_before(socket, deadline))
+            return false;
+        const ssize_t got = read(socket, (char *)bytes + done, length - done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+static void serve(void *arena)
+{
+    struct question question;
+    while (receive(REPLY_DESCRIPTOR, &question, sizeof question, 0)) {
+        struct text reply = {.arena = arena};
+        uint32_t length = 0;
+        text_add(&reply, (const char *)&length, sizeof length);
+        question.work(arena, question.text, &reply);
+        length = (uint32_t)(reply.length - sizeof length);
+        memcpy(reply.bytes, &length, sizeof length);
+        if (!write_all(REPLY_DESCRIPTOR, reply.bytes, reply.length))
+            return;
+        arena_release(arena, (struct arena_mark){0});
+    }
+}
+
+static void hire(struct servant *servant)
+{
+    int ends[2];
+    servant->process = -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    *servant = (struct servant){fork(), ends[0]};
+    if (servant->process == 0) {
+        struct arena arena = {0};
+        close(ends[0]);
+        if (keep_only(ends[1], false) && prctl(PR_SET_DUMPABLE, 0) == 0)
+            (void)arena_guard(&arena, serve, &arena);
+        _exit(0);
+    }
+    close(ends[1]);
+    if (servant->process < 0)
+        close(ends[0]);
+}
+
+const char *servant_ask(struct arena *arena, struct servant *servant,
+                        void (*work)(struct arena *arena, const char *question, struct text *reply),
+                        const char *question, int64_t milliseconds)
+{
+    const int64_t deadline = monotonic_milliseconds() + milliseconds;
+    struct question asked = {.work = work};
+    if (servant->process == 0 && milliseconds > 0)
+        hire(servant);
+    if (servant->process <= 0 || strlen(question) >= sizeof asked.text)
+        return NULL;
+    memcpy(asked.text, question, strlen(question));
+    uint32_t length = 0;
+    if (send(servant->socket, &asked, sizeof asked, MSG_NOSIGNAL | MSG_DONTWAIT) == sizeof asked &&
+        receive(servant->socket, &length, sizeof length, deadline) && length <= LONGEST_REPLY) {
+        char *const reply = arena_alloc(arena, length + 1);
+        if (receive(servant->socket, reply, length, deadline))
+            return reply;
+    }
+    close(servant->socket);
+    reap(servant->process, false);
+    servant->process = -1;
+    return NULL;
+}
+
+void servant_dismiss(struct servant *servant)
+{
+    if (servant->process > 0) {
+        close(servant->socket);
+        (void)kill(servant->process, SIGKILL);
+        reap(servant->process, true); /* it was waiting for a question, so it cannot be stuck */
+    }
+    servant->process = -1;
 }

@@ -23,3 +23,16 @@ struct child_task {
 const char *child_run(struct arena *arena, const struct child_task *task, const char **failure);
 
 int64_t monotonic_milliseconds(void);
+int64_t monotonic_microseconds(void);
+
+/* A child that answers one question after another. A zeroed one starts at its first question. */
+struct servant {
+    pid_t process; /* -1: it has failed or was dismissed */
+    int socket;
+};
+
+/* NULL if no answer came in time; the servant then answers no more. */
+const char *servant_ask(struct arena *arena, struct servant *servant,
+                        void (*work)(struct arena *arena, const char *question, struct text *reply),
+                        const char *question, int64_t milliseconds);
+void servant_dismiss(struct servant *servant);

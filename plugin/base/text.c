@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <strings.h>
 
 static void reserve(struct text *text, size_t extra)
 {
@@ -109,6 +110,20 @@ bool words_have(struct words words, const char *word)
         if (same(words.items[i], word))
             return true;
     return false;
+}
+
+bool words_have_in_any_case(struct words words, const char *word)
+{
+    for (size_t i = 0; word != NULL && i < words.count; i++)
+        if (strcasecmp(words.items[i], word) == 0)
+            return true;
+    return false;
+}
+
+void words_include(struct arena *arena, struct words *words, const char *word)
+{
+    if (!words_have(*words, word))
+        words_add(arena, words, word);
 }
 
 struct words words_from(struct words words, size_t first)

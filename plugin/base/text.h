@@ -36,6 +36,9 @@ void words_add(struct arena *arena, struct words *words, const char *word);
 /* Splits at any of the separators and drops empty pieces. */
 struct words words_split(struct arena *arena, const char *string, const char *separators);
 bool words_have(struct words words, const char *word);
+bool words_have_in_any_case(struct words words, const char *word);
+/* Adds the word unless it is there. */
+void words_include(struct arena *arena, struct words *words, const char *word);
 /* The words from index `first` on: a view that must not be added to. */
 struct words words_from(struct words words, size_t first);
 const char *words_join(struct arena *arena, struct words words, const char *separator);

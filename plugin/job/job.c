@@ -9,10 +9,7 @@ const char *job_folder(struct arena *arena, const struct job *job)
 
 const char *job_line(struct arena *arena, const struct job *job, uint32_t line)
 {
-    const char *at = job->script != NULL && line > 0 ? job->script->text : NULL;
-    while (at != NULL && --line > 0)
-        at = (at = strchr(at, '\n')) != NULL ? at + 1 : NULL;
-    return at != NULL ? arena_copy(arena, at, (size_t)least((int64_t)strcspn(at, "\n"), 1024)) : NULL;
+    return job->script != NULL ? source_line(arena, &job->script->source, line) : NULL;
 }
 
 /* Without "." parts and spare slashes. */
@@ -46,7 +43,7 @@ uint64_t job_context(struct arena *arena, const struct job *job, const char *(*v
 uint64_t job_identity(const struct job *job, uint64_t context)
 {
     uint64_t hash = context;
-    for (const char *line = job->script->text; *line != '\0';) {
+    for (const char *line = job->script->source.text; *line != '\0';) {
         const size_t length = strcspn(line, "\n");
         if (length > 0 && !starts_with(line, "#SBATCH") && !starts_with(line, "#HYGIENE"))
             hash = hash_bytes(hash_bytes(hash, line, length), "\n", 1);

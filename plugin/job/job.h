@@ -1,8 +1,9 @@
 /* One job, or one component of a heterogeneous job, as plain data. */
 #pragma once
-#include "script/workload.h"
+#include "base/files.h"
 #include "site/person.h"
 #include "usage/history.h"
+#include "workload/workload.h"
 
 enum { MOST_COMPONENTS = 128 /* Slurm's own limit */ };
 
@@ -24,14 +25,14 @@ struct job {
     bool skips_advice;  /* only whether rules fire matters, as in a replay */
     bool script_unseen; /* there is one, but it came on a pipe or could not be read */
     const char *submit_folder, *home;
-    const struct inherited *inherited;
+
+    struct files *files; /* NULL: none can be read */
     struct source_cache *sources;
     const struct history *history;
     bool folder_missing[2]; /* of --output and --error */
 
-    const struct node_kind *granted_kind; /* at allocation, the node that it got */
-    int64_t raised_node_cpus; /* at allocation, if memory cost CPUs that the site file cannot explain */
-    bool read_at_submission;  /* at allocation: the script and its files were judged before */
+    struct granted granted;  /* at submission, only what it will inherit */
+    bool read_at_submission; /* at allocation: the script and its files were judged before */
 };
 
 /* The folder that the script starts in, or NULL. */

@@ -24,7 +24,7 @@ const char *note_format(struct arena *arena, const struct note *note)
     struct text text = {.arena = arena};
     text_printf(&text, "context=%" PRIx64 " read=%d salloc=%" PRId64, note->context, note->script_was_read,
                 note->salloc);
-    put_field(&text, "", "seen", words_join(arena, rule_ids(arena, note->seen), ","), LONGEST_TEXT);
+    put_field(&text, "", "seen", words_join(arena, note->seen, ","), LONGEST_TEXT);
     put_field(&text, "", "command", note->command, LONGEST_TEXT);
     put_field(&text, "", "deferred", note->deferred, LONGEST_TEXT);
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
@@ -52,7 +52,7 @@ struct note note_parse(struct arena *arena, const char *text)
         else if (same(key, "salloc"))
             note.salloc = whole_number(value);
         else if (same(key, "seen"))
-            note.seen = parse_rule_list(arena, value, NULL);
+            note.seen = words_split(arena, value, ",");
         else if (same(key, "command"))
             note.command = value;
         else if (same(key, "deferred"))

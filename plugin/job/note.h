@@ -1,14 +1,13 @@
 /* What a client tells the job's later checks, in one environment variable. The user can forge it. */
 #pragma once
-#include "job/request.h"
-#include "rules/ids.h"
+#include "request/request.h"
 
 #define NOTE_VARIABLE "SLURM_HYGIENE_NOTE"
 
 struct note {
     bool present;
     bool script_was_read;
-    rule_set seen;
+    struct words seen;    /* rule ids */
     uint64_t context;     /* see job_context */
     int64_t salloc;       /* its process id, for a salloc job */
     const char *command;  /* given to salloc */

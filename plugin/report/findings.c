@@ -38,15 +38,15 @@ void put_findings(struct text *text, const struct style *style, struct findings 
         const struct place *const place = &finding->place;
         put_for_terminal(text, style->prefix);
         text_printf(text, "%s%s[%s]%s: ", style->colour ? colours[finding->level] : "",
-                    level_name(finding->level), rule_table[finding->rule]->id,
-                    style->colour ? "\033[0m" : "");
+                    level_name(finding->level), finding->rule->id, style->colour ? "\033[0m" : "");
         put_line(text,
                  style->names_components ? format(text->arena, "component %zu: ", finding->component) : "",
                  finding->message);
-        if (place->line > 0 && place->quote != NULL)
+        const char *const quote = source_line(text->arena, place->source, place->line);
+        if (quote != NULL)
             put_line(text, "  --> ",
-                     format(text->arena, "%s:%u: %s", place->file, place->line,
-                            shortened(text->arena, place->quote)));
+                     format(text->arena, "%s:%u: %s", place->source->name, place->line,
+                            shortened(text->arena, quote)));
         if (finding->cost != NULL)
             put_line(text, "  cost: ", finding->cost);
         put_line(text, style->colour ? "  \033[1mhelp\033[0m: " : "  help: ", finding->help);
@@ -58,22 +58,22 @@ void put_footer(struct text *text, const struct style *style, const struct site 
 {
     if (findings.count == 0)
         return;
-    rule_set waivable = 0;
+    struct words ids = {0};
+    struct words waivable = {0};
+    add_rule_ids(text->arena, &ids, findings);
     for (size_t i = 0; i < findings.count; i++) {
         const struct finding *const finding = &findings.items[i];
         if (finding->promoted ||
-            (finding->level == LEVEL_ERROR && (site->waivable & rule_bit(finding->rule)) != 0))
-            waivable |= rule_bit(finding->rule);
+            (finding->level == LEVEL_ERROR && words_have(site->waivable, finding->rule->id)))
+            words_include(text->arena, &waivable, finding->rule->id);
     }
-    if (waivable != 0)
+    if (waivable.count > 0)
         put_line(text, style->prefix,
                  format(text->arena, "if this is deliberate, add \"%s%s\"%s",
                         in_script ? "#HYGIENE allow=" : "--hygiene-allow=",
-                        words_join(text->arena, rule_ids(text->arena, waivable), ","),
-                        in_script ? " to the script" : ""));
+                        words_join(text->arena, waivable, ","), in_script ? " to the script" : ""));
     put_line(text, style->prefix,
-             format(text->arena, "details: slurm-hygiene explain %s%s%s",
-                    words_join(text->arena, rule_ids(text->arena, rules_in(findings)), " "),
+             format(text->arena, "details: slurm-hygiene explain %s%s%s", words_join(text->arena, ids, " "),
                     site->contact != NULL ? "; questions: " : "", or_else(site->contact, "")));
 }
 
@@ -85,9 +85,9 @@ void put_notices(struct text *text, const struct style *style, struct words noti
 
 void put_finding_json(struct text *text, const struct finding *finding, const char *file)
 {
-    text_printf(text, "{\"rule\":\"%s\",\"level\":\"%s\",\"file\":", rule_table[finding->rule]->id,
+    text_printf(text, "{\"rule\":\"%s\",\"level\":\"%s\",\"file\":", finding->rule->id,
                 level_name(finding->level));
-    put_json(text, or_else(finding->place.file, file));
+    put_json(text, finding->place.source != NULL ? finding->place.source->name : file);
     text_printf(text, ",\"line\":%u,\"message\":", finding->place.line);
     put_json(text, finding->message);
     text_put(text, ",\"cost\":");
@@ -100,7 +100,8 @@ void put_finding_json(struct text *text, const struct finding *finding, const ch
 void put_finding_gcc(struct text *text, const struct finding *finding, const char *file)
 {
     put_line(text, "",
-             format(text->arena, "%s:%u:1: %s: %s; help: %s [%s]", or_else(finding->place.file, file),
+             format(text->arena, "%s:%u:1: %s: %s; help: %s [%s]",
+                    finding->place.source != NULL ? finding->place.source->name : file,
                     finding->place.line > 0 ? finding->place.line : 1, level_name(finding->level),
-                    finding->message, finding->help, rule_table[finding->rule]->id));
+                    finding->message, finding->help, finding->rule->id));
 }

@@ -65,7 +65,7 @@ void log_verdict(struct arena *arena, const struct log_source *source, const str
         put_field(&line, "partition", or_else(finding->partition, value_of(&job->request, OPT_PARTITION)));
         put_field(&line, "job", source->job_id > 0 ? format(arena, I64, source->job_id) : NULL);
         put_field(&line, "phase", phases[source->phase]);
-        put_field(&line, "rule", rule_table[finding->rule]->id);
+        put_field(&line, "rule", finding->rule->id);
         put_field(&line, "level", level_name(finding->level));
         put_field(&line, "verdict",
                   waived              ? "waived"

@@ -1,7 +1,7 @@
 #include "report/usage.h"
 
 #include "base/escape.h"
-#include "job/units.h"
+#include "request/units.h"
 
 #include <inttypes.h>
 

@@ -1,19 +1,20 @@
 /* Advice is tried on a copy of the job before it is given. */
-#include "job/directives.h"
-#include "rules/rule.h"
+#include "request/directives.h"
+#include "rules/findings.h"
+#include "rules/registry.h"
 
 enum { LARGEST_SCRIPT_TRIED = 128 << 10, MOST_PARTITIONS_TRIED = 16 };
 
-static rule_set rules_firing(struct subject *subject)
+static struct findings findings_in(struct subject *subject)
 {
-    rule_set firing = 0;
+    struct findings findings = {0};
     subject->is_trial = true;
-    for (size_t i = 0; i < rule_count; i++) {
-        struct finding finding = {.rule = i};
-        if (rule_applies(subject, i) && rule_table[i]->check(subject, &finding))
-            firing |= rule_bit(i);
+    for (size_t i = 0; i < subject->book->count; i++) {
+        struct finding finding = {.rule = subject->book->rules[i]};
+        if (rule_applies(subject, finding.rule) && finding.rule->check(subject, &finding))
+            findings_add(subject->arena, &findings, finding);
     }
-    return firing;
+    return findings;
 }
 
 static bool works_in(const struct subject *subject, const struct finding *finding,
@@ -22,26 +23,26 @@ static bool works_in(const struct subject *subject, const struct finding *findin
     struct job job = *subject->job;
     struct refusal refusal = {0};
     apply_arguments(subject->arena, words_split(subject->arena, options, " "), NULL, &job.request, &refusal);
-    if (job.script != NULL && job.script->length > LARGEST_SCRIPT_TRIED)
+    if (job.script != NULL && job.script->source.length > LARGEST_SCRIPT_TRIED)
         job.script = NULL;
-    struct subject changed = subject_of(subject->arena, subject->site, subject->catalog, partition, &job);
+    struct subject changed = subject_of(subject->arena, subject->book, partition, &job);
     const bool clashes = states(&job.request, OPT_CPUS_PER_GPU) && states(&job.request, OPT_CPUS_PER_TASK);
     if (refusal.cause != NULL || clashes || why_nothing_fits(&changed.fit) != FITS ||
         (partition != NULL && changed.fit.placement_count == 0))
         return false;
     /* srun_reminder covers what a new -c does to srun. */
-    const rule_set tolerated =
-        *srun_reminder(subject) != '\0' ? rule_bit(rule_index("cpus-per-task-mismatch")) : 0;
-    const rule_set after = rules_firing(&changed) & ~tolerated;
-    if (after == 0 || (after & rule_bit(finding->rule)) != 0)
-        return after == 0;
-    struct subject before = *subject;
-    /* What this finding hid would be news to the user. */
-    rule_set known = rules_firing(&before);
-    for (size_t i = 0; i < rule_count; i++)
-        if (listed(rule_table[i]->yields_to, rule_table[finding->rule]->id))
-            known &= ~rule_bit(i);
-    return (after & ~known) == 0;
+    const uint32_t tolerated = *srun_reminder(subject) != '\0' ? ABOUT_STEPS : 0;
+    const struct findings after = findings_in(&changed);
+    struct subject unchanged = *subject;
+    const struct findings before = after.count > 0 ? findings_in(&unchanged) : after;
+    for (size_t i = 0; i < after.count; i++) {
+        const struct rule *const rule = after.items[i].rule;
+        /* What this finding hid would be news to the user. */
+        if ((rule->traits & tolerated) == 0 && (rule == finding->rule || finding_of(before, rule) == NULL ||
+                                                listed(rule->yields_to, finding->rule->id)))
+            return false;
+    }
+    return true;
 }
 
 bool advice_works(const struct subject *subject, const struct finding *finding, const char *options)
@@ -73,8 +74,8 @@ const char *better_partition(const struct subject *subject, const struct finding
         const int64_t limit = other->policy.max_time;
         /* A partition that is excused from the waste rules is for tests or data movement, not for this job.
          */
-        const bool special =
-            other->whole_node && other->policy.levels[rule_index("node-underuse")] == LEVEL_OFF;
+        const bool special = other->whole_node &&
+                             rule_level(&other->policy, builtin_rule_with(ABOUT_WHOLE_NODES)) == LEVEL_OFF;
         if (other == subject->partition || special ||
             (limit > 0 && number_of(subject->request, OPT_TIME) > limit) ||
             fit_request(subject->arena, subject->site, other, subject->request).smallest == NULL)

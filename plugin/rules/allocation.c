@@ -2,8 +2,7 @@
 
 struct review {
     struct arena *arena;
-    const struct site *site;
-    const struct catalog *catalog;
+    const struct rulebook *book;
     const struct grant *grant;
 };
 
@@ -22,8 +21,10 @@ static struct verdict judge_view(const struct review *review, const struct job *
 {
     struct job updated = *job;
     struct verdict verdict = {0};
-    apply_grant(review->arena, review->site, review->grant, source, view, &updated);
-    judge(review->arena, review->site, review->catalog, &updated, &verdict);
+    updated.phase = PHASE_ALLOCATION;
+    updated.granted =
+        apply_grant(review->arena, review->book->site, review->grant, source, view, &updated.request);
+    judge(review->arena, review->book, &updated, &verdict);
     return verdict;
 }
 
@@ -35,13 +36,10 @@ static struct verdict judge_granted(const struct review *review, const struct jo
     if (!granted.rejects)
         return granted;
     const struct findings asked = judge_view(review, job, source, AS_ASKED).shown;
-    rule_set standing = 0;
-    for (size_t i = 0; i < asked.count; i++)
-        if (asked.items[i].level == LEVEL_ERROR)
-            standing |= rule_bit(asked.items[i].rule);
     for (size_t i = 0; i < granted.shown.count; i++) {
         struct finding *const finding = &granted.shown.items[i];
-        if (finding->level == LEVEL_ERROR && (standing & rule_bit(finding->rule)) == 0)
+        const struct finding *const anywhere = finding_of(asked, finding->rule);
+        if (finding->level == LEVEL_ERROR && (anywhere == NULL || anywhere->level != LEVEL_ERROR))
             *finding = as_warning(*finding);
     }
     return granted;
@@ -71,21 +69,22 @@ static void add_enforced_errors(const struct review *review, const struct job *j
 }
 
 /* The same mistake may have been shown under the name of its cause or its effect. */
-static bool was_seen(rule_set seen, size_t rule)
+static bool was_seen(const struct rulebook *book, struct words seen, const struct rule *rule)
 {
-    for (size_t i = 0; i < rule_count; i++)
-        if ((seen & rule_bit(i)) != 0 &&
-            (i == rule || listed(rule_table[i]->yields_to, rule_table[rule]->id) ||
-             listed(rule_table[rule]->yields_to, rule_table[i]->id)))
+    for (size_t i = 0; i < seen.count; i++) {
+        const struct rule *const other = rule_named(book, seen.items[i]);
+        if (other != NULL &&
+            (other == rule || listed(other->yields_to, rule->id) || listed(rule->yields_to, other->id)))
             return true;
+    }
     return false;
 }
 
-void judge_allocation(struct arena *arena, const struct site *site, const struct job *job,
+void judge_allocation(struct arena *arena, const struct rulebook *book, const struct job *job,
                       const struct note *note, const struct grant *grant, struct verdict *verdict)
 {
-    const struct review review = {arena, site, catalog_new(arena, site->programs, site->program_count),
-                                  grant};
+    const struct site *const site = book->site;
+    const struct review review = {arena, book, grant};
     struct job informed = *job;
     informed.request = noted_request(&job->request, note);
     informed.read_at_submission = note->script_was_read;
@@ -95,7 +94,7 @@ void judge_allocation(struct arena *arena, const struct site *site, const struct
 
     for (size_t i = 0; i < now.shown.count; i++) {
         struct finding finding = now.shown.items[i];
-        const bool seen = was_seen(note->seen, finding.rule);
+        const bool seen = was_seen(book, note->seen, finding.rule);
         /* A warning that submission showed and let pass does not end the job now. */
         const bool ends =
             finding.level == LEVEL_ERROR && (site->enforce_on_nodes || now.user_is_strict) &&
@@ -107,7 +106,7 @@ void judge_allocation(struct arena *arena, const struct site *site, const struct
             findings_add(arena, &verdict->shown, finding);
     }
     for (size_t i = 0; i < now.waived.count; i++)
-        if (!was_seen(note->seen, now.waived.items[i].rule))
+        if (!was_seen(book, note->seen, now.waived.items[i].rule))
             findings_add(arena, &verdict->waived, now.waived.items[i]);
     if (!note->script_was_read)
         verdict->notices = now.notices;

@@ -1,6 +1,6 @@
 /* Finds the lines that were meant as directives and that sbatch skips. */
-#include "job/arguments.h"
-#include "job/directives.h"
+#include "request/arguments.h"
+#include "request/directives.h"
 #include "rules/rule.h"
 
 #include <strings.h>

@@ -2,49 +2,10 @@
 
 #include <strings.h>
 
-void findings_add(struct arena *arena, struct findings *findings, struct finding finding)
-{
-    findings->items = arena_extend(arena, findings->items, findings->count, sizeof finding);
-    findings->items[findings->count++] = finding;
-}
-
-rule_set rules_in(struct findings findings)
-{
-    rule_set rules = 0;
-    for (size_t i = 0; i < findings.count; i++)
-        rules |= rule_bit(findings.items[i].rule);
-    return rules;
-}
-
-enum strictness parse_strictness(const char *value)
-{
-    static const char names[][8] = {[CHECK_WARN] = "warn", [CHECK_STRICT] = "strict", [CHECK_OFF] = "off"};
-    for (enum strictness strictness = CHECK_WARN; value != NULL && strictness <= CHECK_OFF; strictness++)
-        if (strcasecmp(names[strictness], value) == 0)
-            return strictness;
-    return CHECK_AS_SITE;
-}
-
-const char *check_own_options(struct arena *arena, const struct request *request)
-{
-    if (states(request, OPT_HYGIENE) && parse_strictness(value_of(request, OPT_HYGIENE)) == CHECK_AS_SITE)
-        return format(arena, "--hygiene=%.60s is not valid; use warn, strict or off",
-                      value_of(request, OPT_HYGIENE));
-    const char *unknown = NULL;
-    if (parse_rule_list(arena, value_of(request, OPT_HYGIENE_ALLOW), &unknown) == 0 &&
-        states(request, OPT_HYGIENE_ALLOW))
-        unknown = or_else(unknown, "");
-    if (unknown == NULL)
-        return NULL;
-    const struct words ids = rule_ids(arena, ALL_RULES);
-    return format(arena, "--hygiene-allow: no rule is named \"%.60s\"; did you mean %s? The rules are: %s",
-                  unknown, nearest_word(ids, unknown), words_join(arena, ids, ", "));
-}
-
 struct trial {
     struct arena *arena;
     const struct site *site;
-    const struct catalog *catalog;
+    const struct rulebook *book;
     const char *limit;
 };
 
@@ -60,23 +21,27 @@ static bool may_lift_limits(const struct site *site, const struct request *reque
            (states(request, OPT_QOS) && !words_have(site->plain_qos, value_of(request, OPT_QOS)));
 }
 
+/* With `only`, just the rules of those findings are run. */
 static struct findings run_rules(struct trial *trial, const struct job *job,
-                                 const struct partition *partition, rule_set rules)
+                                 const struct partition *partition, const struct findings *only)
 {
-    const struct subject subject = subject_of(trial->arena, trial->site, trial->catalog, partition, job);
+    const struct subject subject = subject_of(trial->arena, trial->book, partition, job);
     const uint32_t doubtful = (partition == NULL && trial->site->partition_count > 0 ? RESTS_ON_SITE : 0U) |
                               (may_lift_limits(trial->site, &job->request) ? LIFTABLE : 0U);
     struct findings findings = {0};
     trial->limit = or_else(trial->limit, subject.work.limit);
-    for (size_t i = 0; i < rule_count; i++) {
-        struct finding finding = {.rule = i,
-                                  .level = (enum level)subject.policy->levels[i],
+    for (size_t i = 0; i < trial->book->count; i++) {
+        const struct rule *const rule = trial->book->rules[i];
+        struct finding finding = {.rule = rule,
                                   .component = job->component,
                                   .partition = partition != NULL ? partition->name : NULL};
-        if ((rules & rule_bit(i)) == 0 || !rule_applies(&subject, i) ||
-            !rule_table[i]->check(&subject, &finding))
+        if ((only != NULL && finding_of(*only, rule) == NULL) || !rule_applies(&subject, rule) ||
+            !rule->check(&subject, &finding))
             continue;
-        finding.unvouched |= (rule_table[i]->traits & doubtful) != 0;
+        finding.level = rule_level(subject.policy, rule);
+        finding.doubtful |= (rule->traits & doubtful) != 0;
+        finding.too_new =
+            rule->edition > trial->site->edition && chosen_level(subject.policy, rule->id) == NULL;
         findings_add(trial->arena, &findings, finding);
     }
     return findings;
@@ -92,7 +57,8 @@ static void keep_common(struct findings *findings, struct findings others)
             if (others.items[k].rule != finding.rule)
                 continue;
             finding.level = others.items[k].level < finding.level ? others.items[k].level : finding.level;
-            finding.unvouched |= others.items[k].unvouched;
+            finding.doubtful |= others.items[k].doubtful;
+            finding.too_new |= others.items[k].too_new;
             findings->items[kept++] = finding;
         }
     }
@@ -116,105 +82,77 @@ static struct words partition_names(struct arena *arena, const struct site *site
 }
 
 /* A rule speaks only if it holds in every partition that the job may run in. */
-static struct findings run_everywhere(struct trial *trial, const struct job *job, rule_set rules)
+static struct findings run_everywhere(struct trial *trial, const struct job *job, const struct findings *only)
 {
     const struct words names = partition_names(trial->arena, trial->site, &job->request);
     if (names.count == 0 || is_for_another_cluster(trial->site, &job->request))
-        return run_rules(trial, job, NULL, rules);
-    struct findings findings = run_rules(trial, job, site_partition(trial->site, names.items[0]), rules);
+        return run_rules(trial, job, NULL, only);
+    struct findings findings = run_rules(trial, job, site_partition(trial->site, names.items[0]), only);
     for (size_t i = 1; i < names.count && findings.count > 0; i++)
         if (!words_have((struct words){names.items, i}, names.items[i]))
-            keep_common(&findings, run_rules(trial, job, site_partition(trial->site, names.items[i]),
-                                             rules_in(findings)));
+            keep_common(&findings,
+                        run_rules(trial, job, site_partition(trial->site, names.items[i]), &findings));
     return findings;
 }
 
-/* The rules whose findings would go if the skipped directives were obeyed. */
-static rule_set effects_of_ignored_lines(struct trial *trial, const struct job *job, struct findings findings)
+/* The findings that would remain if the skipped directives were obeyed. */
+static struct findings as_intended(struct trial *trial, const struct job *job, struct findings findings)
 {
-    const rule_set cause = rule_bit(rule_index("directive-ignored"));
-    const rule_set others = rules_in(findings) & ~cause;
-    if (others == 0 || (rules_in(findings) & cause) == 0)
-        return 0;
+    if (findings.count < 2 || finding_of(findings, builtin_rule_with(CHANGES_REQUEST)) == NULL)
+        return findings;
     const struct ignored_directives ignored = find_ignored_directives(trial->arena, job);
     if (ignored.has_invalid_value)
-        return others; /* what was meant cannot be known */
+        return (struct findings){0}; /* what was meant cannot be known */
     struct job intended = *job;
     intended.request = ignored.intended;
-    return others & ~rules_in(run_everywhere(trial, &intended, others));
+    return run_everywhere(trial, &intended, &findings);
 }
 
-static rule_set waivers_in_script(struct arena *arena, const struct job *job, struct verdict *verdict)
+static bool rejects_by_itself(const struct site *site, const struct finding *finding, struct words waived)
 {
-    static const char marker[] = "#HYGIENE";
-    const char *const text = job->script != NULL ? job->script->text : "";
-    rule_set rules = 0;
-    for (const char *at = text; (at = strcasestr(at, marker)) != NULL; at = strchrnul(at, '\n')) {
-        const char *const setting = at + strlen(marker) + strspn(at + strlen(marker), " \t-");
-        if (strncasecmp(setting, "allow=", strlen("allow=")) != 0 ||
-            (at > text && !is_one_of(at[-1], " \t\n;")))
-            continue;
-        const char *list = setting + strlen("allow=");
-        const char *end = list + strcspn(list, " \t\r\n\"'");
-        while (end[-1] == ',' && *end == ' ')
-            end += 1 + strcspn(end + 1, " \t\r\n\"'");
-        const char *unknown = NULL;
-        rules |= parse_rule_list(arena, arena_copy(arena, list, (size_t)(end - list)), &unknown);
-        if (unknown != NULL && verdict->notices.count == 0)
-            words_add(
-                arena, &verdict->notices,
-                format(arena,
-                       "%s: #HYGIENE allow=%.60s waives nothing, as no rule has that name; did you mean %s?",
-                       job->script_name, unknown, nearest_word(rule_ids(arena, ALL_RULES), unknown)));
-    }
-    return rules;
-}
-
-static rule_set waived_rules(struct arena *arena, const struct job *job, struct verdict *verdict)
-{
-    return parse_rule_list(arena, value_of(&job->request, OPT_HYGIENE_ALLOW), NULL) |
-           waivers_in_script(arena, job, verdict);
-}
-
-bool wants_to_hear(struct arena *arena, const struct job *job, size_t rule)
-{
-    return parse_strictness(value_of(&job->request, OPT_HYGIENE)) != CHECK_OFF &&
-           (waived_rules(arena, job, &(struct verdict){0}) & rule_bit(rule)) == 0;
-}
-
-static bool binds(const struct site *site, const struct finding *finding, rule_set waived)
-{
-    return finding->level == LEVEL_ERROR && !finding->unvouched &&
-           (waived & site->waivable & rule_bit(finding->rule)) == 0;
+    const char *const id = finding->rule->id;
+    return finding->level == LEVEL_ERROR && !finding->doubtful &&
+           !(words_have_in_any_case(waived, id) && words_have(site->waivable, id));
 }
 
 /* One cause, one finding; but a milder cause never hides an error. */
 static bool is_explained(const struct site *site, struct findings findings, const struct finding *effect,
-                         rule_set waived, rule_set by_ignored_lines)
+                         struct words excused, struct findings if_obeyed)
 {
     for (size_t i = 0; i < findings.count; i++) {
         const struct finding *const cause = &findings.items[i];
-        const char *const id = rule_table[cause->rule]->id;
-        const bool explains =
-            listed(rule_table[effect->rule]->yields_to, id) ||
-            ((by_ignored_lines & rule_bit(effect->rule)) != 0 && same(id, "directive-ignored"));
+        const bool explains = listed(effect->rule->yields_to, cause->rule->id) ||
+                              ((cause->rule->traits & CHANGES_REQUEST) != 0 && cause->rule != effect->rule &&
+                               finding_of(if_obeyed, effect->rule) == NULL);
         if (explains && cause->level >= (effect->level < LEVEL_WARNING ? LEVEL_NOTE : LEVEL_WARNING) &&
-            (binds(site, cause, waived) || !binds(site, effect, waived)))
+            (rejects_by_itself(site, cause, excused) || !rejects_by_itself(site, effect, excused)))
             return true;
     }
     return false;
 }
 
-void judge(struct arena *arena, const struct site *site, const struct catalog *catalog, const struct job *job,
-           struct verdict *verdict)
+static void note_unknown_waiver(const struct trial *trial, const struct job *job, struct verdict *verdict)
 {
+    struct arena *const arena = trial->arena;
+    const struct words known = rule_ids(arena, trial->book, 0);
+    const char *const unknown = unknown_rule(arena, known, waivers_in_script(arena, job));
+    if (unknown != NULL && verdict->notices.count == 0)
+        words_add(
+            arena, &verdict->notices,
+            format(arena,
+                   "%s: #HYGIENE allow=%.60s waives nothing, as no rule has that name; did you mean %s?",
+                   job->script_name, unknown, nearest_word(known, unknown)));
+}
+
+void judge(struct arena *arena, const struct rulebook *book, const struct job *job, struct verdict *verdict)
+{
+    const struct site *const site = book->site;
     const enum strictness chosen = parse_strictness(value_of(&job->request, OPT_HYGIENE));
-    const bool strict = chosen == CHECK_STRICT || (chosen == CHECK_AS_SITE && site->mode == MODE_STRICT);
     verdict->user_is_strict |= chosen == CHECK_STRICT;
     if (site->mode == MODE_OFF)
         return;
-    struct trial trial = {arena, site, catalog, NULL};
-    struct findings findings = run_everywhere(&trial, job, ALL_RULES);
+    struct trial trial = {arena, site, book, NULL};
+    const struct findings findings = run_everywhere(&trial, job, NULL);
     if (trial.limit != NULL && chosen != CHECK_OFF)
         words_add(arena, &verdict->notices,
                   format(arena, "%s: only the options were checked, not the commands: %s", job->script_name,
@@ -222,23 +160,28 @@ void judge(struct arena *arena, const struct site *site, const struct catalog *c
     if (findings.count == 0)
         return;
 
-    const rule_set exempt = exempt_rules(site, job->person, &job->request);
-    const rule_set waived = waived_rules(arena, job, verdict);
-    const rule_set by_ignored_lines = effects_of_ignored_lines(&trial, job, findings);
+    note_unknown_waiver(&trial, job, verdict);
+    const struct words exempt = exempt_rules(site, job->person, &job->request);
+    const struct words waived = waived_rules(arena, job);
+    struct words excused = waived_rules(arena, job);
+    for (size_t i = 0; i < exempt.count; i++)
+        words_add(arena, &excused, exempt.items[i]);
+    const struct findings if_obeyed = as_intended(&trial, job, findings);
     for (size_t i = 0; i < findings.count; i++) {
         struct finding finding = findings.items[i];
-        if ((exempt & rule_bit(finding.rule)) != 0 ||
-            is_explained(site, findings, &finding, waived | exempt, by_ignored_lines))
+        if (words_have(exempt, finding.rule->id) ||
+            is_explained(site, findings, &finding, excused, if_obeyed))
             continue;
-        const bool is_error = binds(site, &finding, waived);
-        if (finding.place.file == NULL && finding.place.line > 0)
-            finding.place = (struct place){finding.place.line, job->script_name,
-                                           job_line(arena, job, finding.place.line)};
-        if (!is_error && (chosen == CHECK_OFF || (waived & rule_bit(finding.rule)) != 0)) {
+        const bool is_error = rejects_by_itself(site, &finding, waived);
+        if (finding.place.source == NULL && job->script != NULL)
+            finding.place.source = &job->script->source;
+        if (!is_error && (chosen == CHECK_OFF || words_have_in_any_case(waived, finding.rule->id))) {
             findings_add(arena, &verdict->waived, finding);
             continue;
         }
-        finding.promoted = strict && finding.level == LEVEL_WARNING && !finding.unvouched;
+        const bool strict = chosen == CHECK_STRICT ||
+                            (chosen == CHECK_AS_SITE && site->mode == MODE_STRICT && !finding.too_new);
+        finding.promoted = strict && finding.level == LEVEL_WARNING && !finding.doubtful;
         if (finding.level >= LEVEL_WARNING)
             finding.level = is_error || finding.promoted ? LEVEL_ERROR : LEVEL_WARNING;
         verdict->rejects |= finding.level == LEVEL_ERROR;

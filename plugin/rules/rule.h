@@ -1,11 +1,14 @@
 /* What a rule is, what it is given, and helpers for wording what it finds. */
 #pragma once
 #include "job/job.h"
-#include "job/units.h"
+#include "request/units.h"
 
 #include <inttypes.h>
 
 #define I64 "%" PRId64
+
+struct rule;
+struct rulebook;
 
 /* A job as it would run in one partition. */
 struct subject {
@@ -15,20 +18,21 @@ struct subject {
     const struct policy *policy;
     const struct job *job;
     const struct request *request;
-    const struct catalog *catalog;
+    const struct rulebook *book;
     struct fit fit;
     struct workload work;
     bool is_trial; /* advice is being tried out, so only whether a rule fires matters */
 };
 
 struct finding {
-    size_t rule;
+    const struct rule *rule;
     enum level level;
     struct place place;
     const char *message, *cost, *help; /* cost may be NULL */
     int64_t idle_cores;
-    bool unvouched; /* it rests on something that may not hold, so it never rejects */
-    bool promoted;  /* a warning that strict mode made an error */
+    bool doubtful; /* it rests on something that may not hold, so it never rejects */
+    bool too_new;  /* for the site's edition, so that the site's strict mode leaves it a warning */
+    bool promoted; /* a warning that strict mode made an error */
     size_t component;
     const char *partition; /* NULL if the site file does not list it */
 };
@@ -39,11 +43,17 @@ enum rule_trait {
     AT_SUBMISSION = 1 << 2,   /* says nothing once the job has its nodes */
     ABOUT_SCRIPT = 1 << 3,    /* needs the script's body */
     ONCE_PER_SCRIPT = 1 << 4, /* not for each component of a heterogeneous job */
+    CHANGES_REQUEST =
+        1 << 5, /* once it is mended the job asks for something else, so it may explain any finding */
+    ABOUT_STEPS = 1 << 6,       /* srun can also tell it, as a step starts */
+    ABOUT_WHOLE_NODES = 1 << 7, /* a partition that is excused from it is for tests or data movement */
+    ABOUT_LOG = 1 << 8,         /* needs the paths of the job's log, which accounting does not keep */
 };
 
 struct rule {
     const char *id;
     enum level level;
+    int64_t edition; /* that brought it; 0 stands for the first */
     uint32_t traits;
     const char *yields_to; /* rules that name the same mistake more exactly */
     /* Returns true and fills in the finding, or false when the job is fine or when unsure.
@@ -52,13 +62,11 @@ struct rule {
     const char *summary, *why, *wrong, *right; /* its page in the manual */
 };
 
-extern const struct rule *const rule_table[];
-extern const size_t rule_count;
-
 /* subject.c */
-struct subject subject_of(struct arena *arena, const struct site *site, const struct catalog *catalog,
-                          const struct partition *partition, const struct job *job);
-bool rule_applies(const struct subject *subject, size_t index);
+struct subject subject_of(struct arena *arena, const struct rulebook *book, const struct partition *partition,
+                          const struct job *job);
+enum level rule_level(const struct policy *policy, const struct rule *rule);
+bool rule_applies(const struct subject *subject, const struct rule *rule);
 
 /* wording.c */
 void point_at(const struct subject *subject, struct finding *finding, enum option_id id);

@@ -1,7 +1,7 @@
 #include "site/fields.h"
 
-#include "job/units.h"
-#include "rules/ids.h"
+#include "request/units.h"
+#include "site/site.h"
 
 #include <strings.h>
 
@@ -61,32 +61,35 @@ size_t read_choice(struct site_reader *reader, const config_setting_t *setting, 
              format(reader->arena, "one of \"%s\"", words_join(reader->arena, known, "\", \"")));
 }
 
-static size_t read_rule(struct site_reader *reader, const config_setting_t *setting, const char *id)
+static const char *read_rule(struct site_reader *reader, const config_setting_t *setting, const char *id)
 {
-    const size_t index = rule_index(id);
-    if (index == NO_RULE)
-        reject_setting(reader, setting, "unknown rule \"%.60s\"; did you mean \"%s\"?", id,
-                       nearest_word(rule_ids(reader->arena, ALL_RULES), id));
-    return index;
+    for (size_t i = 0; i < reader->rule_ids.count; i++)
+        if (strcasecmp(reader->rule_ids.items[i], id) == 0)
+            return reader->rule_ids.items[i];
+    reject_setting(reader, setting, "unknown rule \"%.60s\"; did you mean \"%s\"?", id,
+                   nearest_word(reader->rule_ids, id));
 }
 
-static rule_set read_rules(struct site_reader *reader, const config_setting_t *setting)
+static struct words read_rules(struct site_reader *reader, const config_setting_t *setting)
 {
     const struct words ids = read_words(reader, setting);
-    rule_set rules = 0;
     for (size_t i = 0; i < ids.count; i++)
-        rules |= rule_bit(read_rule(reader, setting, ids.items[i]));
-    return rules;
+        ids.items[i] = read_rule(reader, setting, ids.items[i]);
+    return ids;
 }
 
-static void read_levels(struct site_reader *reader, const config_setting_t *group, uint8_t *levels)
+static void read_levels(struct site_reader *reader, const config_setting_t *group,
+                        const struct rule_level **levels)
 {
     if (!config_setting_is_group(group))
         expected(reader, group, "a group such as { node-underuse = \"error\"; }");
     for (int i = 0; i < config_setting_length(group); i++) {
         const config_setting_t *const setting = config_setting_get_elem(group, (unsigned)i);
-        const size_t index = read_rule(reader, setting, config_setting_name(setting));
-        levels[index] = (uint8_t)read_choice(reader, setting, "off note warning error");
+        struct rule_level *const chosen = arena_alloc(reader->arena, sizeof *chosen);
+        chosen->id = read_rule(reader, setting, config_setting_name(setting));
+        chosen->level = (enum level)read_choice(reader, setting, "off note warning error");
+        chosen->next = *levels;
+        *levels = chosen;
     }
 }
 
@@ -149,7 +152,7 @@ static void read_field(struct site_reader *reader, const config_setting_t *setti
         *(struct words *)place = read_words(reader, setting);
         break;
     case FIELD_RULES:
-        *(rule_set *)place = read_rules(reader, setting);
+        *(struct words *)place = read_rules(reader, setting);
         break;
     case FIELD_LEVELS:
         read_levels(reader, setting, place);

@@ -8,6 +8,7 @@ struct site_reader {
     struct arena *arena;
     const char *cause; /* set before unwinding; still NULL if memory ran out */
     uint32_t line;
+    struct words rule_ids;
 };
 
 enum field_type {
@@ -20,8 +21,8 @@ enum field_type {
     FIELD_MINUTES, /* int64_t; 0 for "unlimited" */
     FIELD_SECONDS, /* int64_t */
     FIELD_WORDS,   /* struct words */
-    FIELD_RULES,   /* rule_set */
-    FIELD_LEVELS,  /* uint8_t by rule index */
+    FIELD_RULES,   /* struct words: rule ids */
+    FIELD_LEVELS,  /* const struct rule_level *, added in front */
     FIELD_SETTING  /* const config_setting_t *, for the caller to read */
 };
 

@@ -183,7 +183,7 @@ static void read_exemption(struct site_reader *reader, const config_setting_t *g
         FIELD(exemption, rules, FIELD_RULES),
         END,
     };
-    struct exemption entry = {.rules = ALL_RULES};
+    struct exemption entry = {.rules = reader->rule_ids};
     read_group(reader, group, &(struct field_target){fields, &entry}, 1);
     if (entry.users.count + entry.groups.count + entry.accounts.count + entry.qos.count +
             entry.reservations.count ==
@@ -250,13 +250,10 @@ static void read_list(struct site_reader *reader, const config_setting_t *list, 
 static void read_site(struct site_reader *reader, const config_setting_t *root, struct site *site)
 {
     static const struct field fields[] = {
-        FIELD(site, cluster, FIELD_STRING),
-        FIELD(site, contact, FIELD_STRING),
-        FIELD(site, enforce_on_nodes, FIELD_BOOL),
-        FIELD(site, defer_when_merged, FIELD_BOOL),
-        FIELD(site, waivable, FIELD_RULES),
-        FIELD(site, plain_qos, FIELD_WORDS),
-        END,
+        FIELD(site, cluster, FIELD_STRING),         FIELD(site, contact, FIELD_STRING),
+        FIELD(site, edition, FIELD_COUNT),          FIELD(site, enforce_on_nodes, FIELD_BOOL),
+        FIELD(site, defer_when_merged, FIELD_BOOL), FIELD(site, waivable, FIELD_RULES),
+        FIELD(site, plain_qos, FIELD_WORDS),        END,
     };
     static const struct field more[] = {
         NEEDED(nested, nodes, FIELD_SETTING),
@@ -272,6 +269,9 @@ static void read_site(struct site_reader *reader, const config_setting_t *root, 
     read_group(reader, root,
                (struct field_target[]){{fields, site}, {more, &nested}, {policy_fields, &site->policy}}, 3);
     check_policy(reader, root, &site->policy);
+    if (site->edition > LATEST_EDITION)
+        reject_setting(reader, config_setting_get_member(root, "edition"),
+                       "this release knows editions up to %d", LATEST_EDITION);
     if (nested.mode != NULL)
         site->mode = (enum mode)read_choice(reader, nested.mode, "warn strict audit off");
     if (nested.usage != NULL)
@@ -296,7 +296,7 @@ struct site *site_empty(struct arena *arena)
     struct site *const site = arena_alloc(arena, sizeof *site);
     site->policy =
         (struct policy){.min_node_use = 90, .narrow_margin = 10, .strand_factor = 4, .binds_tasks = true};
-    default_levels(site->policy.levels);
+    site->edition = FIRST_EDITION;
     words_add(arena, &site->plain_qos, "normal");
     return site;
 }
@@ -332,11 +332,11 @@ static void check_headroom(struct arena *arena, size_t text_length)
     free(headroom);
 }
 
-struct site *site_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
-                        const char **error)
+struct site *site_parse(struct arena *arena, struct words rule_ids, const char *name, const char *bytes,
+                        size_t length, const char **error)
 {
     struct parse parse = {.site = site_empty(arena), .source = prepare_site_text(arena, bytes, length)};
-    parse.reader = (struct site_reader){arena, parse.source.cause, parse.source.line};
+    parse.reader = (struct site_reader){arena, parse.source.cause, parse.source.line, rule_ids};
     if (parse.source.text != NULL) {
         check_headroom(arena, strlen(parse.source.text));
         config_init(&parse.config);

@@ -2,7 +2,6 @@
 
 #include <grp.h>
 #include <pwd.h>
-#include <strings.h>
 
 enum { MOST_GROUPS = 1024 };
 
@@ -65,25 +64,18 @@ static bool in_any_group(const struct site *site, struct person *person, struct 
 }
 
 /* Slurm folds the case of account and QOS names. */
-static bool names_in_any_case(struct words names, const char *name)
+struct words exempt_rules(const struct site *site, struct person *person, const struct request *request)
 {
-    for (size_t i = 0; name != NULL && i < names.count; i++)
-        if (strcasecmp(names.items[i], name) == 0)
-            return true;
-    return false;
-}
-
-rule_set exempt_rules(const struct site *site, struct person *person, const struct request *request)
-{
-    rule_set rules = 0;
+    struct words rules = {0};
     for (size_t i = 0; i < site->exemption_count; i++) {
         const struct exemption *const entry = &site->exemptions[i];
-        if (names_in_any_case(entry->accounts, value_of(request, OPT_ACCOUNT)) ||
-            names_in_any_case(entry->qos, value_of(request, OPT_QOS)) ||
+        if (words_have_in_any_case(entry->accounts, value_of(request, OPT_ACCOUNT)) ||
+            words_have_in_any_case(entry->qos, value_of(request, OPT_QOS)) ||
             words_have(entry->reservations, value_of(request, OPT_RESERVATION)) ||
             (entry->users.count > 0 && words_have(entry->users, person_name(person))) ||
             in_any_group(site, person, entry->groups))
-            rules |= entry->rules;
+            for (size_t k = 0; k < entry->rules.count; k++)
+                words_include(person->arena, &rules, entry->rules.items[k]);
     }
     return rules;
 }

@@ -1,6 +1,6 @@
 /* The user that a job belongs to. Names are looked up only on demand: directory services can be slow. */
 #pragma once
-#include "job/request.h"
+#include "request/request.h"
 #include "site/site.h"
 
 #include <sys/types.h>
@@ -19,4 +19,4 @@ const char *person_name(struct person *person);
 /* NULL if the user has no account entry. */
 const char *person_home(struct person *person);
 /* The rules that the site does not apply to this person's job. */
-rule_set exempt_rules(const struct site *site, struct person *person, const struct request *request);
+struct words exempt_rules(const struct site *site, struct person *person, const struct request *request);

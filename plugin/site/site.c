@@ -13,7 +13,8 @@
 
 enum { LARGEST_SITE_FILE = 1 << 20 };
 
-struct site *site_load(struct arena *arena, const char *path, const char **error, const char **distrust)
+struct site *site_load(struct arena *arena, struct words rule_ids, const char *path, const char **error,
+                       const char **distrust)
 {
     const struct file file = file_read(arena, path, LARGEST_SITE_FILE);
     if (file.bytes == NULL || file.truncated) {
@@ -22,7 +23,7 @@ struct site *site_load(struct arena *arena, const char *path, const char **error
     }
     const char *const doubt = why_untrusted(&file.status);
     *distrust = doubt != NULL ? format(arena, "%s: %s", path, doubt) : NULL;
-    return site_parse(arena, path, file.bytes, file.length, error);
+    return site_parse(arena, rule_ids, path, file.bytes, file.length, error);
 }
 
 const char *slurm_conf_path(void)
@@ -47,4 +48,18 @@ const struct partition *site_partition(const struct site *site, const char *name
         if (same(site->partitions[i].name, name))
             return &site->partitions[i];
     return NULL;
+}
+
+const struct rule_level *chosen_level(const struct policy *policy, const char *rule)
+{
+    const struct rule_level *chosen = policy->levels;
+    while (chosen != NULL && !same(chosen->id, rule))
+        chosen = chosen->next;
+    return chosen;
+}
+
+const char *level_name(enum level level)
+{
+    static const char names[][8] = {"off", "note", "warning", "error"};
+    return names[level];
 }

@@ -1,7 +1,18 @@
 /* A cluster as its site file describes it. Sizes are megabytes, times are minutes, and 0 is "not set". */
 #pragma once
-#include "rules/ids.h"
-#include "script/programs.h"
+#include "program/programs.h"
+
+enum level { LEVEL_OFF, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR };
+
+/* Rules that came after a site's edition only warn in its strict mode. */
+enum { FIRST_EDITION = 1, LATEST_EDITION = 2 };
+
+/* A level that the site chose. The first entry for an id holds. */
+struct rule_level {
+    const struct rule_level *next;
+    const char *id;
+    enum level level;
+};
 
 enum mode { MODE_WARN, MODE_STRICT, MODE_AUDIT, MODE_OFF };
 
@@ -30,7 +41,7 @@ struct policy {
     int64_t cores_per_gpu, memory_per_gpu;
     bool time_required, ignores_memory, binds_tasks, cpus_come_with_gpus;
     struct words read_only_paths;
-    uint8_t levels[MOST_RULES]; /* enum level, by rule index */
+    const struct rule_level *levels;
 };
 
 struct partition {
@@ -43,7 +54,7 @@ struct partition {
 
 struct exemption {
     struct words users, groups, accounts, qos, reservations;
-    rule_set rules;
+    struct words rules;
 };
 
 struct usage_settings {
@@ -55,6 +66,7 @@ struct usage_settings {
 struct site {
     const char *cluster, *contact;
     enum mode mode;
+    int64_t edition;
     bool enforce_on_nodes, defer_when_merged;
     bool describes_gpus;
     struct node_kind *kinds;
@@ -62,7 +74,7 @@ struct site {
     struct partition *partitions;
     size_t partition_count;
     struct policy policy;
-    rule_set waivable;
+    struct words waivable;
     struct words plain_qos;
     struct exemption *exemptions;
     size_t exemption_count;
@@ -74,17 +86,23 @@ struct site {
 /* The defaults, with no nodes and no partitions. */
 struct site *site_empty(struct arena *arena);
 
-/* Both return NULL and set *error to "FILE:LINE: cause" or "FILE: cause". */
-struct site *site_parse(struct arena *arena, const char *name, const char *bytes, size_t length,
-                        const char **error);
+/* `rule_ids` are those of the built-in rules. Both return NULL and set *error to "FILE:LINE: cause" or "FILE:
+ * cause". */
+struct site *site_parse(struct arena *arena, struct words rule_ids, const char *name, const char *bytes,
+                        size_t length, const char **error);
 /* *distrust is set, and the site still returned, if just anyone could have written the file. */
-struct site *site_load(struct arena *arena, const char *path, const char **error, const char **distrust);
+struct site *site_load(struct arena *arena, struct words rule_ids, const char *path, const char **error,
+                       const char **distrust);
 
 /* slurm.conf as Slurm's clients find it, and hygiene.conf beside it. */
 const char *slurm_conf_path(void);
 const char *default_site_path(struct arena *arena);
 
 const struct partition *site_partition(const struct site *site, const char *name);
+
+/* NULL if the policy leaves the rule at its default. */
+const struct rule_level *chosen_level(const struct policy *policy, const char *rule);
+const char *level_name(enum level level);
 
 static inline int64_t node_cpus(const struct node_kind *kind)
 {

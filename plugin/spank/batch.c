@@ -1,8 +1,8 @@
 #include "spank/batch.h"
 
 #include "base/file.h"
-#include "job/directives.h"
-#include "job/gather.h"
+#include "request/directives.h"
+
 #include "rules/allocation.h"
 #include "spank/plugin.h"
 #include "spank/script.h"
@@ -65,8 +65,8 @@ bool read_batch(struct arena *arena, struct batch *batch)
         (void)read_directives(arena, file.bytes, 0, &job->request);
     job->components =
         (size_t)most(least(whole_number(job_environment("SLURM_HET_SIZE")), MOST_COMPONENTS), 1);
-    (void)add_waivers(arena, job_environment("SLURM_HYGIENE_ALLOW"),
-                      batch->note.present ? &batch->note.request : &job->request);
+    add_waivers(arena, job_environment("SLURM_HYGIENE_ALLOW"),
+                batch->note.present ? &batch->note.request : &job->request);
     return true;
 }
 
@@ -74,8 +74,8 @@ struct job granted_job(struct arena *arena, const struct site *site, const struc
 {
     struct job job = batch->job;
     job.request = noted_request(&batch->job.request, &batch->note);
-    apply_grant(arena, site, &batch->grant, batch->note.present ? FROM_CLIENT : FROM_DIRECTIVES, AS_GRANTED,
-                &job);
+    job.granted = apply_grant(arena, site, &batch->grant, batch->note.present ? FROM_CLIENT : FROM_DIRECTIVES,
+                              AS_GRANTED, &job.request);
     return job;
 }
 

@@ -1,6 +1,7 @@
 /* A batch job as slurmstepd shows it. */
 #pragma once
-#include "job/grant.h"
+#include "grant/granted.h"
+#include "job/job.h"
 #include "job/note.h"
 
 struct batch {

@@ -2,8 +2,8 @@
  * kernel writes; all else happens in a child with the user's ids. */
 #include "base/child.h"
 #include "base/file.h"
-#include "job/lists.h"
 #include "report/usage.h"
+#include "request/lists.h"
 #include "rules/judge.h"
 #include "spank/batch.h"
 #include "spank/latch.h"
@@ -117,12 +117,12 @@ static void measure_cpu_and_memory(struct measured *use, bool leaves_processes)
     }
 }
 
-static struct measured measure(struct arena *arena, const struct site *site, const struct batch *batch,
+static struct measured measure(struct arena *arena, const struct rulebook *book, const struct batch *batch,
                                const struct job *job)
 {
-    const struct partition *const partition = site_partition(site, value_of(&job->request, OPT_PARTITION));
-    const struct subject subject =
-        subject_of(arena, site, catalog_new(arena, site->programs, site->program_count), partition, job);
+    const struct partition *const partition =
+        site_partition(book->site, value_of(&job->request, OPT_PARTITION));
+    const struct subject subject = subject_of(arena, book, partition, job);
     const struct cpu_list cpus = parse_cpu_list(job_environment("SLURM_JOB_CPUS_PER_NODE"));
     const int64_t milliseconds = most(measures.ended - measures.started, 1);
     const int64_t minutes = number_of(
@@ -187,14 +187,16 @@ static const char *remember(struct arena *arena, const char *folder, const struc
 static void report_in_child(struct arena *arena, const void *context, struct text *reply)
 {
     const char *failure = NULL;
-    const struct site *const site = load_site(arena, &failure); /* a failure was logged as the job started */
+    const struct rulebook *const book =
+        load_rulebook(arena, &failure); /* a failure was logged as the job started */
+    const struct site *const site = book != NULL ? book->site : NULL;
     struct batch batch;
     (void)context;
     if (site == NULL || site->mode == MODE_OFF || (!site->usage.report && site->usage.history == NULL) ||
         !read_batch(arena, &batch))
         return;
     const struct job job = granted_job(arena, site, &batch);
-    const struct measured use = measure(arena, site, &batch, &job);
+    const struct measured use = measure(arena, book, &batch, &job);
     const bool long_enough = use.seconds >= site->usage.min_runtime;
     if (site->usage.report && long_enough && site->mode != MODE_AUDIT &&
         parse_strictness(value_of(&job.request, OPT_HYGIENE)) != CHECK_OFF)

@@ -115,7 +115,8 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
 
 static void refuse_bad_options(void)
 {
-    const char *const refusal = check_own_options(&plugin.arena, &plugin.own_options);
+    const char *const refusal =
+        check_own_options(&plugin.arena, builtin_rule_ids(&plugin.arena), &plugin.own_options);
     if (refusal == NULL)
         return;
     step_options_are_parsed();

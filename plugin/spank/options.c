@@ -1,7 +1,7 @@
 #include "spank/options.h"
 
 #include "base/file.h"
-#include "job/arguments.h"
+#include "request/arguments.h"
 
 #include <dlfcn.h>
 #include <getopt.h>

@@ -6,7 +6,7 @@
 
 struct plugin plugin;
 
-const struct site *load_site(struct arena *arena, const char **failure)
+const struct rulebook *load_rulebook(struct arena *arena, const char **failure)
 {
     if (plugin.bad_argument != NULL) {
         *failure = format(arena, "plugstack.conf: \"%.80s\" is not config=/PATH or syslog=/PATH",
@@ -14,11 +14,12 @@ const struct site *load_site(struct arena *arena, const char **failure)
         return NULL;
     }
     const char *distrust = NULL;
-    const struct site *const site = site_load(
-        arena, plugin.config != NULL ? plugin.config : default_site_path(arena), failure, &distrust);
+    const struct site *const site =
+        site_load(arena, builtin_rule_ids(arena),
+                  plugin.config != NULL ? plugin.config : default_site_path(arena), failure, &distrust);
     if (site != NULL && distrust != NULL)
         *failure = distrust;
-    return distrust == NULL ? site : NULL;
+    return site != NULL && distrust == NULL ? rulebook_new(arena, site) : NULL;
 }
 
 const char *job_environment(const char *name)

@@ -23,7 +23,7 @@ struct plugin {
 extern struct plugin plugin;
 
 /* NULL, with the cause in *failure, if the site file is missing, broken or untrusted. */
-const struct site *load_site(struct arena *arena, const char **failure);
+const struct rulebook *load_rulebook(struct arena *arena, const char **failure);
 /* A variable of the job, in slurmstepd; valid until the process ends. */
 const char *job_environment(const char *name);
 void print_to_stderr(const char *text);

@@ -8,7 +8,7 @@
 
 void set_script(struct arena *arena, struct job *job, const char *name, const char *text, size_t length)
 {
-    job->script = script_parse(arena, text, length);
+    job->script = script_parse(arena, (struct source){name, NULL, text, length});
     job->script_name = name;
 }
 

@@ -2,8 +2,8 @@
  * script. */
 #include "base/child.h"
 #include "base/escape.h"
-#include "job/directives.h"
 #include "report/findings.h"
+#include "request/directives.h"
 #include "rules/allocation.h"
 #include "spank/batch.h"
 #include "spank/latch.h"
@@ -26,26 +26,26 @@ static void put_deferred(struct text *text, const char *deferred)
 }
 
 /* The note describes the first component only, and says whether submission judged the others. */
-static void judge_components(struct arena *arena, const struct site *site, const struct batch *batch,
+static void judge_components(struct arena *arena, const struct rulebook *book, const struct batch *batch,
                              struct verdict *verdict)
 {
-    judge_allocation(arena, site, &batch->job, &batch->note, &batch->grant, verdict);
+    judge_allocation(arena, book, &batch->job, &batch->note, &batch->grant, verdict);
     const struct request first = noted_request(&batch->job.request, &batch->note);
     for (size_t component = 1; component < batch->job.components; component++) {
         const struct grant grant = {.variable = job_environment,
                                     .suffix = format(arena, "_HET_GROUP_%zu", component)};
-        const rule_set unjudged = batch->note.script_was_read ? 0 : rule_bit(rule_index("node-underuse"));
+        const uint32_t unjudged = batch->note.script_was_read ? 0 : ABOUT_WHOLE_NODES;
         struct job job = batch->job;
         job.component = component;
         job.request = (struct request){0};
-        (void)read_directives(arena, job.script->text, component, &job.request);
+        (void)read_directives(arena, job.script->source.text, component, &job.request);
         job.request.option[OPT_HYGIENE] = first.option[OPT_HYGIENE];
         job.request.option[OPT_HYGIENE_ALLOW] = first.option[OPT_HYGIENE_ALLOW];
         struct verdict own = {0};
-        judge_allocation(arena, site, &job, &(struct note){0}, &grant, &own);
+        judge_allocation(arena, book, &job, &(struct note){0}, &grant, &own);
         for (size_t i = 0; i < own.shown.count; i++) {
             const struct finding finding = own.shown.items[i];
-            const bool is_new = !batch->note.present || (unjudged & rule_bit(finding.rule)) != 0;
+            const bool is_new = !batch->note.present || (unjudged & finding.rule->traits) != 0;
             const bool ends = own.rejects && finding.level == LEVEL_ERROR && (is_new || !finding.promoted);
             verdict->rejects |= ends;
             if (is_new || ends)
@@ -57,11 +57,10 @@ static void judge_components(struct arena *arena, const struct site *site, const
 static void silence_steps_if_told(struct arena *arena, const struct batch *batch, const struct job *job,
                                   const struct verdict *verdict)
 {
-    const size_t rule = rule_index("cpus-per-task-mismatch");
+    const struct rule *const rule = builtin_rule_with(ABOUT_STEPS);
     if (srun_forgets_cpus_per_task(plugin.release) &&
-        (batch->is_later_array_task ||
-         ((batch->note.seen | rules_in(verdict->shown)) & rule_bit(rule)) != 0 ||
-         !wants_to_hear(arena, job, rule)))
+        (batch->is_later_array_task || words_have(batch->note.seen, rule->id) ||
+         finding_of(verdict->shown, rule) != NULL || !wants_to_hear(arena, job, rule)))
         (void)latch_trip(LATCH_TOLD, batch_job_id());
 }
 
@@ -71,7 +70,8 @@ static void check_in_child(struct arena *arena, const void *context, struct text
     struct batch batch;
     const char *failure = "the spooled script cannot be read";
     const bool has_script = read_batch(arena, &batch);
-    const struct site *const site = has_script ? load_site(arena, &failure) : NULL;
+    const struct rulebook *const book = has_script ? load_rulebook(arena, &failure) : NULL;
+    const struct site *const site = book != NULL ? book->site : NULL;
     text_char(reply, GO_ON);
     if (has_script && !batch.is_later_array_task)
         put_deferred(reply, batch.note.deferred);
@@ -81,7 +81,7 @@ static void check_in_child(struct arena *arena, const void *context, struct text
         return;
 
     struct verdict verdict = {0};
-    judge_components(arena, site, &batch, &verdict);
+    judge_components(arena, book, &batch, &verdict);
     const struct job granted = granted_job(arena, site, &batch);
     silence_steps_if_told(arena, &batch, &granted, &verdict);
     const bool ends = verdict.rejects && site->mode != MODE_AUDIT;

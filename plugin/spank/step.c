@@ -1,10 +1,10 @@
 /* An srun inside a job. It runs thousands of times under some tools, so it reads nothing unless it may
  * have something to say, and it never stops a step. */
 #include "rules/step.h"
-#include "job/arguments.h"
 #include "job/gather.h"
-#include "job/lists.h"
 #include "report/findings.h"
+#include "request/arguments.h"
+#include "request/lists.h"
 #include "rules/allocation.h"
 #include "spank/latch.h"
 #include "spank/options.h"
@@ -27,8 +27,8 @@ static struct {
 static void give_hint(void *arena)
 {
     const char *failure = NULL;
-    const struct site *const site = load_site(arena, &failure);
-    if (site != NULL && site->mode != MODE_OFF && site->mode != MODE_AUDIT)
+    const struct rulebook *const book = load_rulebook(arena, &failure);
+    if (book != NULL && book->site->mode != MODE_OFF && book->site->mode != MODE_AUDIT)
         print_to_stderr(step_state.hint);
 }
 
@@ -121,28 +121,29 @@ struct review {
     uint32_t step_id;
     struct note note;
     struct job job;
-    const struct site *site;
+    const struct rulebook *book;
     struct verdict verdict;
 };
 
 static bool load(struct arena *arena, struct review *review)
 {
     const char *failure = NULL;
-    if (review->site == NULL && (review->site = load_site(arena, &failure)) == NULL)
+    if (review->book == NULL && (review->book = load_rulebook(arena, &failure)) == NULL)
         log_failure(&review->source, getuid(), failure);
-    return review->site != NULL && review->site->mode != MODE_OFF;
+    return review->book != NULL && review->book->site->mode != MODE_OFF;
 }
 
 /* salloc has no hook between the grant and the user's command. */
 static void review_salloc_job(struct arena *arena, struct review *review)
 {
     const struct grant grant = {.variable = own_variable, .suffix = "", .only_nodes = true};
-    struct gatherer gatherer = {.arena = arena, .has_deadline = true};
+    struct files files = {.arena = arena, .access = FILES_IN_CHILD};
     struct job job = review->job;
     if (review->note.command != NULL)
         set_script(arena, &job, "command", review->note.command, strlen(review->note.command));
-    gather(&gatherer, review->site, &job);
-    judge_allocation(arena, review->site, &job, &review->note, &grant, &review->verdict);
+    gather(&files, review->book->site, &job);
+    judge_allocation(arena, review->book, &job, &review->note, &grant, &review->verdict);
+    files_close(&files);
     review->verdict.rejects = false;
     for (size_t i = 0; i < review->verdict.shown.count; i++)
         if (review->verdict.shown.items[i].level == LEVEL_ERROR)
@@ -160,15 +161,17 @@ static bool is_first_to_tell(const struct review *review)
 static void review_cpus_per_task(struct arena *arena, struct review *review)
 {
     const struct step step = this_step(arena);
-    struct finding finding = {.rule = rule_index("cpus-per-task-mismatch")};
+    struct finding finding = {.rule = builtin_rule_with(ABOUT_STEPS)};
     if (!judge_step(arena, &step, NULL, &finding) || !wants_to_hear(arena, &review->job, finding.rule) ||
-        (review->note.seen & rule_bit(finding.rule)) != 0 || !load(arena, review))
+        words_have(review->note.seen, finding.rule->id) || !load(arena, review))
         return;
-    const struct partition *const partition = site_partition(review->site, getenv("SLURM_JOB_PARTITION"));
-    const struct policy *const policy = partition != NULL ? &partition->policy : &review->site->policy;
-    finding.level = (enum level)policy->levels[finding.rule];
+    const struct partition *const partition =
+        site_partition(review->book->site, getenv("SLURM_JOB_PARTITION"));
+    const struct policy *const policy = partition != NULL ? &partition->policy : &review->book->site->policy;
+    finding.level = rule_level(policy, finding.rule);
     if (finding.level != LEVEL_OFF && judge_step(arena, &step, policy, &finding) &&
-        (exempt_rules(review->site, &plugin.person, &review->job.request) & rule_bit(finding.rule)) == 0 &&
+        !words_have(exempt_rules(review->book->site, &plugin.person, &review->job.request),
+                    finding.rule->id) &&
         is_first_to_tell(review))
         findings_add(arena, &review->verdict.shown,
                      finding.level == LEVEL_ERROR ? as_warning(finding) : finding);
@@ -182,8 +185,8 @@ static struct request step_request(struct arena *arena, const struct note *note)
         (void)request_set(arena, &request, OPT_PARTITION, getenv("SLURM_JOB_PARTITION"), 0);
     if (states(&plugin.own_options, OPT_HYGIENE))
         request.option[OPT_HYGIENE] = plugin.own_options.option[OPT_HYGIENE];
-    (void)add_waivers(arena, value_of(&plugin.own_options, OPT_HYGIENE_ALLOW), &request);
-    (void)add_waivers(arena, getenv("SLURM_HYGIENE_ALLOW"), &request);
+    add_waivers(arena, value_of(&plugin.own_options, OPT_HYGIENE_ALLOW), &request);
+    add_waivers(arena, getenv("SLURM_HYGIENE_ALLOW"), &request);
     return request;
 }
 
@@ -210,18 +213,19 @@ void check_step(void)
         review_salloc_job(arena, &review);
     if (may_lose_cpus)
         review_cpus_per_task(arena, &review);
-    if (review.site == NULL)
+    if (review.book == NULL)
         return;
     const struct style style = {"srun: hygiene: ", wants_colour(STDERR_FILENO), false};
     struct text text = {.arena = arena};
     put_findings(&text, &style, review.verdict.shown);
-    put_footer(&text, &style, review.site, review.verdict.shown, false);
-    log_verdict(arena, &review.source, review.site, &review.job, &review.verdict);
-    if (review.site->mode != MODE_AUDIT)
+    put_footer(&text, &style, review.book->site, review.verdict.shown, false);
+    log_verdict(arena, &review.source, review.book->site, &review.job, &review.verdict);
+    if (review.book->site->mode != MODE_AUDIT)
         print_to_stderr(text_string(&text));
     if (review.step_id == INTERACTIVE_STEP &&
         review.note.present) { /* so that the shell's first srun does not repeat it */
-        review.note.seen |= rules_in(review.verdict.shown) | rules_in(review.verdict.waived);
+        add_rule_ids(arena, &review.note.seen, review.verdict.shown);
+        add_rule_ids(arena, &review.note.seen, review.verdict.waived);
         (void)setenv(NOTE_VARIABLE, note_format(arena, &review.note), 1);
     }
 }

@@ -2,9 +2,9 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/version.h"
-#include "job/directives.h"
 #include "job/gather.h"
 #include "report/findings.h"
+#include "request/directives.h"
 #include "rules/allocation.h"
 #include "spank/latch.h"
 #include "spank/options.h"
@@ -21,8 +21,8 @@ static struct {
     struct job job;
     struct command_line line;
     const struct site *site;
-    const struct catalog *catalog;
-    struct gatherer gatherer;
+    const struct rulebook *book;
+    struct files files;
     struct verdict verdict;
     struct note note;
     bool defers;
@@ -62,7 +62,7 @@ static struct request typed_request(size_t component)
     if (job->client == CLIENT_SBATCH && job->script != NULL && !states(&job->request, OPT_WRAP))
         job->components = (size_t)most(
             (int64_t)job->components,
-            (int64_t)read_directives(&plugin.arena, job->script->text, component, &typed).components);
+            (int64_t)read_directives(&plugin.arena, job->script->source.text, component, &typed).components);
     if (job->client == CLIENT_SBATCH)
         apply_sbatch_variables(&plugin.arena, &typed);
     for (enum option_id id = 0; id < OPTION_COUNT && component < submission.line.components; id++)
@@ -75,11 +75,13 @@ static void add_own_options(struct request *request)
 {
     request->option[OPT_HYGIENE] = plugin.own_options.option[OPT_HYGIENE];
     request->option[OPT_HYGIENE_ALLOW] = plugin.own_options.option[OPT_HYGIENE_ALLOW];
-    const char *const unknown = add_waivers(&plugin.arena, getenv("SLURM_HYGIENE_ALLOW"), request);
+    add_waivers(&plugin.arena, getenv("SLURM_HYGIENE_ALLOW"), request);
+    const struct words known = builtin_rule_ids(&plugin.arena);
+    const char *const unknown = unknown_rule(&plugin.arena, known, getenv("SLURM_HYGIENE_ALLOW"));
     if (unknown != NULL && submission.calls == 1)
         words_add(&plugin.arena, &submission.verdict.notices,
                   format(&plugin.arena, "SLURM_HYGIENE_ALLOW: no rule is named \"%.60s\"; did you mean %s?",
-                         unknown, nearest_word(rule_ids(&plugin.arena, ALL_RULES), unknown)));
+                         unknown, nearest_word(known, unknown)));
 }
 
 /* --export-file replaces the environment, but not the variables for job control. */
@@ -120,7 +122,7 @@ static const char *render_all_components(void)
         later.component = component;
         later.request = typed_request(component);
         add_own_options(&later.request);
-        judge(&plugin.arena, submission.site, submission.catalog, &later, &submission.verdict);
+        judge(&plugin.arena, submission.book, &later, &submission.verdict);
     }
     const char *const text = render(false);
     submission.verdict = own;
@@ -131,17 +133,18 @@ static void finish_note(void)
 {
     struct note *const note = &submission.note;
     const struct job *const job = &submission.job;
-    const size_t mismatch = rule_index("cpus-per-task-mismatch");
-    note->seen = rules_in(submission.verdict.shown) | rules_in(submission.verdict.waived);
+    const struct rule *const mismatch = builtin_rule_with(ABOUT_STEPS);
+    add_rule_ids(&plugin.arena, &note->seen, submission.verdict.shown);
+    add_rule_ids(&plugin.arena, &note->seen, submission.verdict.waived);
     note->script_was_read = submission.site != NULL && !job->script_unseen;
     if (submission.defers && submission.site != NULL && submission.site->mode != MODE_AUDIT)
         note->deferred = render_all_components();
     if (job->client == CLIENT_SALLOC) {
         note->salloc = getpid();
-        note->command = job->script != NULL ? job->script->text : NULL;
+        note->command = job->script != NULL ? job->script->source.text : NULL;
         if (srun_forgets_cpus_per_task(plugin.release) &&
             latch_create(LATCH_TOLD_SALLOC, note->salloc) >= 0 &&
-            ((note->seen & rule_bit(mismatch)) != 0 || !wants_to_hear(&plugin.arena, job, mismatch)))
+            (words_have(note->seen, mismatch->id) || !wants_to_hear(&plugin.arena, job, mismatch)))
             (void)latch_trip(LATCH_TOLD_SALLOC, note->salloc);
     }
     send_note();
@@ -152,7 +155,8 @@ static void begin(void)
     struct arena *const arena = &plugin.arena;
     const char *failure = "this release of Slurm does not show the plugin its options";
     if (read_command_line(arena, submission.job.client, &submission.line))
-        submission.site = load_site(arena, &failure);
+        submission.book = load_rulebook(arena, &failure);
+    submission.site = submission.book != NULL ? submission.book->site : NULL;
     if (getenv(PROBE_VARIABLE) != NULL)
         print_to_stderr(format(arena, PROBE_REPLY "version=" HYGIENE_VERSION " time=" I64 " site=%s\n",
                                number_of(&submission.job.request, OPT_TIME),
@@ -169,8 +173,7 @@ static void begin(void)
         log_failure(&(struct log_source){plugin.syslog, PHASE_SUBMISSION, 0}, getuid(), unread);
         words_add(arena, &submission.verdict.notices, unread);
     }
-    submission.catalog = catalog_new(arena, submission.site->programs, submission.site->program_count);
-    submission.gatherer = (struct gatherer){.arena = arena, .has_deadline = true};
+    submission.files = (struct files){.arena = arena, .access = FILES_IN_CHILD};
     submission.defers =
         (submission.site->defer_when_merged || option_is_set("parsable")) && output_is_merged();
 }
@@ -182,8 +185,8 @@ static void judge_component(void)
     for (enum option_id id = 0; id < OPT_HYGIENE; id++)
         request_adopt_spelling(&job->request, &typed, id);
     job->components = job->components > job->component ? job->components : job->component + 1;
-    gather(&submission.gatherer, submission.site, job);
-    judge(&plugin.arena, submission.site, submission.catalog, job, &submission.verdict);
+    gather(&submission.files, submission.site, job);
+    judge(&plugin.arena, submission.book, job, &submission.verdict);
 }
 
 static void conclude(const struct log_source *source)
@@ -191,6 +194,7 @@ static void conclude(const struct log_source *source)
     const bool audits = submission.site->mode == MODE_AUDIT;
     const bool rejects = submission.verdict.rejects && !audits;
     const char *const text = render(true);
+    files_close(&submission.files);
     log_verdict(&plugin.arena, source, submission.site, &submission.job, &submission.verdict);
     if (!audits && (rejects || !submission.defers))
         print_to_stderr(text);
@@ -236,7 +240,7 @@ void check_own_allocation(void)
         spank_get_item(plugin.spank, S_JOB_ID, &job_id) != ESPANK_SUCCESS)
         return;
     const struct grant grant = {.variable = own_variable, .suffix = "", .only_nodes = true};
-    judge_allocation(&plugin.arena, submission.site, &submission.job, &submission.note, &grant,
+    judge_allocation(&plugin.arena, submission.book, &submission.job, &submission.note, &grant,
                      &submission.verdict);
     conclude(&(struct log_source){plugin.syslog, PHASE_ALLOCATION, job_id});
 }

@@ -1,6 +1,6 @@
 #include "usage/efficiency.h"
 
-#include "job/units.h"
+#include "request/units.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* What a finished job used against what it asked for, and the request that would have fitted. */
 #pragma once
-#include "job/request.h"
+#include "request/request.h"
 #include "usage/history.h"
 
 enum outcome { COMPLETED, FAILED, CANCELLED, OUT_OF_MEMORY, OUT_OF_TIME };

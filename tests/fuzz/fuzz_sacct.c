@@ -11,7 +11,7 @@ static void take(void *arena, const char *const *fields)
     struct verdict verdict = {0};
     (void)sacct_milliseconds(fields[PAST_ELAPSED]);
     rebuild_job(arena, usual_site(), fields, NULL, &past);
-    judge(arena, usual_site(), catalog_new(arena, NULL, 0), &past.job, &verdict);
+    judge(arena, rulebook_new(arena, usual_site()), &past.job, &verdict);
 }
 
 void fuzz(struct arena *arena, const char *text, size_t length)

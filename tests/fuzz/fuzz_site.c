@@ -4,7 +4,7 @@
 void fuzz(struct arena *arena, const char *text, size_t length)
 {
     const char *error = NULL;
-    const struct site *const site = site_parse(arena, "site", text, length, &error);
+    const struct site *const site = site_parse(arena, builtin_rule_ids(arena), "site", text, length, &error);
     if (site == NULL)
         return;
     judge_script(arena, site, "#SBATCH -N2 -n8 -c3 --mem=100G -t 5:00\nsrun ./a", "");

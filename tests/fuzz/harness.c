@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "job/directives.h"
 #include "report/findings.h"
+#include "request/directives.h"
 
 #include <stdlib.h>
 
@@ -13,34 +13,36 @@ const struct site *usual_site(void)
     static const struct site *site;
     const char *error = NULL;
     const char *distrust = NULL;
-    if (site == NULL && (site = site_load(&forever, "tests/fuzz/site.conf", &error, &distrust)) == NULL)
+    if (site == NULL && (site = site_load(&forever, builtin_rule_ids(&forever), "tests/fuzz/site.conf",
+                                          &error, &distrust)) == NULL)
         abort();
     return site;
-}
-
-static const char *read_source(void *source, const char *path)
-{
-    (void)path;
-    return source;
 }
 
 void judge_script(struct arena *arena, const struct site *site, const char *script, const char *source)
 {
     struct person person = {.arena = arena, .name = "ada", .has_account = true};
-    struct source_cache sources = {
-        .arena = arena, .read = read_source, .context = arena_string(arena, source)};
+    struct files files = {.arena = arena};
+    static const char paths[][12] = {"/work/a.py", "/work/a.R", "/work/a.jl"};
+    struct source programs[COUNT_OF(paths)];
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        programs[i] = (struct source){base_name(paths[i]), paths[i], source, strlen(source)};
+        files_substitute(&files, &programs[i]);
+    }
+    struct source_cache sources = {.arena = arena, .files = &files};
     const struct inherited inherited = {8, 4, 4, 4, OPT_MEM_PER_CPU};
     struct job job = {.release = strlen(script) % 2 == 0 ? RELEASE(22, 5, 8) : RELEASE(26, 5, 0),
                       .person = &person,
-                      .script = script_parse(arena, script, strlen(script)),
+                      .script = script_parse(arena, (struct source){"job.sh", NULL, script, strlen(script)}),
                       .script_name = "job.sh",
                       .submit_folder = "/work",
-                      .inherited = strlen(script) % 5 == 0 ? &inherited : NULL,
+                      .files = &files,
+                      .granted.inherited = strlen(script) % 5 == 0 ? &inherited : NULL,
                       .sources = &sources};
     struct verdict verdict = {0};
     struct text text = {.arena = arena};
     (void)read_directives(arena, script, 0, &job.request);
-    judge(arena, site, catalog_new(arena, site->programs, site->program_count), &job, &verdict);
+    judge(arena, rulebook_new(arena, site), &job, &verdict);
     put_findings(&text, &(struct style){.prefix = ""}, verdict.shown);
     for (size_t i = 0; i < verdict.shown.count; i++)
         put_finding_json(&text, &verdict.shown.items[i], "job.sh");

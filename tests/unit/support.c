@@ -1,7 +1,5 @@
 #include "support.h"
 
-#include "job/directives.h"
-
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,64 +85,11 @@ void run_named(const void *row)
     ((const struct named_test *)row)->run();
 }
 
-struct site *test_site(const char *extra)
+void plant_file(struct files *files, const char *path, const char *text)
 {
-    const char *const text = format(
-        &arena,
-        "cluster = \"test\";\n"
-        "nodes = ({ name = \"base\"; count = 900; cores = 32; memory = \"125G\"; features = [\"old\"]; },\n"
-        "  { name = \"large\"; count = 50; cores = 48; memory = \"500G\"; features = [\"new\", \"fast\"]; },\n"
-        "  { name = \"smt\"; count = 100; cores = 40; threads_per_core = 2; memory = \"188G\"; },\n"
-        "  { name = \"gpu\"; count = 9; cores = 48; memory = \"250G\"; gpus = [\"a100:4\"]; });\n"
-        "partitions = ({ name = \"shared\"; default = true; nodes = [\"base\", \"large\"]; },\n"
-        "  { name = \"whole\"; whole_node = true; nodes = [\"base\"]; max_time = \"24:00:00\"; },\n"
-        "  { name = \"threaded\"; whole_node = true; nodes = [\"smt\"]; }, { name = \"gpu\"; nodes = [\"gpu\"]; });\n%s",
-        or_else(extra, ""));
-    const char *error = NULL;
-    struct site *const site = site_parse(&arena, "site", text, strlen(text), &error);
-    assert_string_equal(or_else(error, ""), "");
-    return site;
-}
-
-static const char *read_source(void *context, const char *path)
-{
-    return starts_with(path, "/work/") ? context : NULL;
-}
-
-struct job test_job(const char *options, const char *script, const char *source)
-{
-    const char *const text = starts_with(script, "#!") ? script : format(&arena, "#!/bin/bash\n%s\n", script);
-    struct job job = {
-        .release = RELEASE(24, 11, 5),
-        .person = arena_alloc(&arena, sizeof *job.person),
-        .script = script_parse(&arena, text, strlen(text)),
-        .script_name = "job.sh",
-        .submit_folder = "/work",
-        .home = "/home/ada",
-        .sources = arena_alloc(&arena, sizeof *job.sources),
-    };
-    *job.person = (struct person){.arena = &arena, .name = "ada", .has_account = true};
-    *job.sources = (struct source_cache){.arena = &arena,
-                                         .read = read_source,
-                                         .context = source != NULL ? arena_string(&arena, source) : NULL};
-    struct refusal refusal = read_directives(&arena, text, 0, &job.request).refusal;
-    apply_arguments(&arena, words_split(&arena, options, " "), NULL, &job.request, &refusal);
-    assert_string_equal(or_else(refusal.cause, ""), "");
-    return job;
-}
-
-const char *judge_to_text(const struct site *site, const struct job *job)
-{
-    struct verdict verdict = {0};
-    struct text text = {.arena = &arena};
-    judge(&arena, site, catalog_new(&arena, site->programs, site->program_count), job, &verdict);
-    for (size_t i = 0; i < verdict.shown.count; i++) {
-        const struct finding *const finding = &verdict.shown.items[i];
-        text_item(&text, "\n",
-                  format(&arena, "%s[%s]: %s | help: %s", level_name(finding->level),
-                         rule_table[finding->rule]->id, finding->message, finding->help));
-    }
-    return text_string(&text);
+    struct source *const source = arena_alloc(&arena, sizeof *source);
+    *source = (struct source){base_name(path), path, text, strlen(text)};
+    files_substitute(files, source);
 }
 
 const char *temporary_folder(void)

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "rules/judge.h"
+#include "base/files.h"
 
 /* Emptied after each test. */
 extern struct arena arena;
@@ -28,13 +28,8 @@ struct named_test {
     }
 void run_named(const void *row);
 
-/* Partitions: "shared" (the default), "whole" and "threaded" (whole, with hardware threads), and "gpu". */
-struct site *test_site(const char *extra);
-/* A batch job with these options. Any Python, R or Julia file that it runs holds `source`. */
-struct job test_job(const char *options, const char *script, const char *source);
-/* "warning[rule]: message | help: ..." for each finding, on lines of their own. */
-const char *judge_to_text(const struct site *site, const struct job *job);
-
+/* Makes a file seem to exist, without touching the disk. */
+void plant_file(struct files *files, const char *path, const char *text);
 const char *temporary_folder(void);
 void write_file(const char *path, const char *text);
 void assert_contains(const char *text, const char *part);

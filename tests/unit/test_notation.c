@@ -1,9 +1,9 @@
 /* Slurm's notations, and text on its way out. */
-#include "support.h"
+#include "judging.h"
 
 #include "base/escape.h"
-#include "job/lists.h"
 #include "job/note.h"
+#include "request/lists.h"
 #include "sacct.h"
 
 static int64_t array_tasks(const char *text)
@@ -69,12 +69,14 @@ static void hostile_text_stays_text(void)
 static void a_note_survives_the_journey(void)
 {
     const struct note sent = {.context = UINT64_MAX,
-                              .seen = 5,
+                              .seen = words_split(&arena, "time-missing,cpus-unused", ","),
                               .deferred = "a b\n=%",
                               .request = test_job("-n4 --export=KEY=secret", "", NULL).request};
     const char *const text = note_format(&arena, &sent);
     const struct note got = note_parse(&arena, text);
-    assert_true(got.context == UINT64_MAX && got.seen == 5 && number_of(&got.request, OPT_NTASKS) == 4);
+    assert_true(got.context == UINT64_MAX &&
+                same(words_join(&arena, got.seen, " "), "time-missing cpus-unused") &&
+                number_of(&got.request, OPT_NTASKS) == 4);
     assert_string_equal(got.deferred, sent.deferred);
     assert_null(strstr(text, "secret"));
 }

@@ -1,5 +1,5 @@
 /* Each rule's wording, and the near misses on which all rules must stay silent. */
-#include "support.h"
+#include "judging.h"
 
 static const struct row {
     const char *options, *script;

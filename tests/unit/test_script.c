@@ -1,5 +1,5 @@
 /* How many cores a script can keep busy at once, and how many it certainly does. */
-#include "support.h"
+#include "judging.h"
 
 #define ANY UNBOUNDED
 #define BROKEN_SCRIPT (-1)
@@ -109,9 +109,7 @@ static const struct row {
 
 static struct workload read_script(const struct site *site, const struct job *job)
 {
-    return subject_of(&arena, site, catalog_new(&arena, site->programs, site->program_count),
-                      site_partition(site, "shared"), job)
-        .work;
+    return subject_of(&arena, rulebook_new(&arena, site), site_partition(site, "shared"), job).work;
 }
 
 static void test_row(const void *pointer)

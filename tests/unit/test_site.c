@@ -1,5 +1,5 @@
 /* What a site file may look like, and what is said about a bad one. */
-#include "support.h"
+#include "judging.h"
 
 #define NODES "nodes = ({ name = \"cpu\"; count = 10; cores = 40; memory = \"188G\"; });\n"
 #define PARTITIONS "partitions = ({ name = \"p\"; nodes = [\"cpu\"]; });\n"
@@ -54,7 +54,8 @@ static void test_row(const void *pointer)
 {
     const struct row *const row = pointer;
     const char *error = "";
-    const struct site *const site = site_parse(&arena, "site", row->text, strlen(row->text), &error);
+    const struct site *const site =
+        site_parse(&arena, builtin_rule_ids(&arena), "site", row->text, strlen(row->text), &error);
     assert_string_equal(error, row->error);
     assert_true(site == NULL || (site->kinds[0].count == 10 && site->kinds[0].cores == 40 &&
                                  site->kinds[0].memory == 188 * GIGABYTE && site->policy.min_node_use == 90));

@@ -1,5 +1,5 @@
 /* cgroups on folder trees, the advice after a run, and history on disk. */
-#include "support.h"
+#include "judging.h"
 
 #include "usage/cgroup.h"
 #include "usage/efficiency.h"

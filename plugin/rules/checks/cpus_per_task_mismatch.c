@@ -31,7 +31,7 @@ static bool is_overwritten(const struct subject *subject, struct finding *findin
 
 static bool is_left_over(const struct subject *subject, const struct launch *launch, struct finding *finding)
 {
-    const struct inherited *const inherited = subject->job->inherited;
+    const struct inherited *const inherited = subject->job->granted.inherited;
     const int32_t release = subject->job->release;
     const int64_t cpus = subject->fit.demand.cpus_per_task;
     if (launch->sees_old_tres && !subject->fit.demand.states_cpus && inherited->tres_cpus != cpus &&
@@ -92,7 +92,7 @@ static bool check(const struct subject *subject, struct finding *finding)
 const struct rule rule_cpus_per_task_mismatch = {
     .id = "cpus-per-task-mismatch",
     .level = LEVEL_WARNING,
-    .traits = ABOUT_SCRIPT,
+    .traits = ABOUT_STEPS | ABOUT_SCRIPT,
     .check = check,
     .summary = "SLURM_CPUS_PER_TASK will not say what a task really gets.",
     .why = "Assigning to SLURM_CPUS_PER_TASK changes no allocation, and makes srun fail on recent "

@@ -65,7 +65,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const char *const more = more_work(subject, run);
     const char *const fewer = fewer_cpus(subject, run, needed);
     point_at_run(finding, run);
-    finding->unvouched = work->hides_source;
+    finding->doubtful = work->hides_source;
     finding->message = format(subject->arena, "this job asks for " I64 " CPUs and keeps at most " I64 " busy",
                               fit->demand.cpus, busy);
     finding->help = more != NULL ? format(subject->arena, "use \"%s\", or \"%s\"", more, fewer)

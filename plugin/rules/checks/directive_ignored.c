@@ -37,7 +37,7 @@ static bool check(const struct subject *subject, struct finding *finding)
 const struct rule rule_directive_ignored = {
     .id = "directive-ignored",
     .level = LEVEL_WARNING,
-    .traits = ONCE_PER_SCRIPT,
+    .traits = CHANGES_REQUEST | ONCE_PER_SCRIPT,
     .check = check,
     .summary = "A line that was meant as a directive will be skipped.",
     .why = "sbatch reads only lines that start with exactly #SBATCH in the first column, and only up to "

@@ -175,7 +175,7 @@ static bool check_placed(const struct subject *subject, struct finding *finding)
     /* A Python, R or Julia file may fill the node, and only submission can look inside it. */
     if (work->hides_source && subject->job->read_at_submission)
         return false;
-    finding->unvouched = work->hides_source;
+    finding->doubtful = work->hides_source;
     if (asked_for_it)
         finding->help = format(subject->arena, "%s; or remove --exclusive to share the node", finding->help);
     set_idle_cost(subject, finding, cores - usage.busy);
@@ -199,7 +199,7 @@ static bool check(const struct subject *subject, struct finding *finding)
 const struct rule rule_node_underuse = {
     .id = "node-underuse",
     .level = LEVEL_WARNING,
-    .traits = RESTS_ON_SITE,
+    .traits = ABOUT_WHOLE_NODES | RESTS_ON_SITE,
     .yields_to = "cpus-per-task-unset nodes-unused tasks-not-launched step-exceeds-job",
     .check = check,
     .summary = "The job gets whole nodes and leaves many of their cores idle.",

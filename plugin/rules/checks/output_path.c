@@ -107,7 +107,7 @@ static bool check_path(const struct subject *subject, enum option_id id, struct 
         finding->help = from_there
                             ? "submit it from a folder that they can write to, such as your scratch space"
                             : format(subject->arena, "use \"%s\"", here);
-        finding->unvouched = subject->partition == NULL;
+        finding->doubtful = subject->partition == NULL;
     } else if (job->folder_missing[id == OPT_ERROR]) {
         const char *const folder = log_folder(subject->arena, job, id);
         finding->message =
@@ -128,7 +128,7 @@ static bool check(const struct subject *subject, struct finding *finding)
 const struct rule rule_output_path = {
     .id = "output-path",
     .level = LEVEL_WARNING,
-    .traits = AT_SUBMISSION,
+    .traits = ABOUT_LOG | AT_SUBMISSION,
     .check = check,
     .summary = "Slurm will not be able to write the job's log.",
     .why = "The job then fails as it starts and leaves no trace of why. Slurm expands patterns such as "

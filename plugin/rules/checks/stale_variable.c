@@ -15,7 +15,7 @@ static enum option_id own_memory(const struct subject *subject)
 
 static bool check(const struct subject *subject, struct finding *finding)
 {
-    const struct inherited *const inherited = subject->job->inherited;
+    const struct inherited *const inherited = subject->job->granted.inherited;
     const struct demand *const demand = &subject->fit.demand;
     for (size_t i = 0; inherited != NULL && i < subject->work.launch_count; i++) {
         const struct launch *const launch = subject->work.launches[i];

@@ -34,7 +34,7 @@ static bool pool_takes_machine(const struct subject *subject, const struct run *
         machine < UNBOUNDED ? format(subject->arena, " (" I64 " or more)", machine) : "",
         in_cpus(subject, fit->most_node_cpus));
     finding->help =
-        ends_with(or_else(run->setting.place.file, ""), ".py")
+        run->setting.place.source != NULL && ends_with(run->setting.place.source->name, ".py")
             ? "size it with \"len(os.sched_getaffinity(0))\""
             : format(subject->arena, "give it " I64 " workers", most(fit->most_node_cpus / sharing, 1));
     return true;

@@ -1,0 +1,99 @@
+#include "base/files.h"
+
+#include "base/file.h"
+
+enum { MOST_QUESTIONS = 512 };
+/* The first byte of a reply to read_text. */
+enum { IS_TEXT = '+', IS_TOO_LARGE = '>' };
+
+struct remembered {
+    struct remembered *next;
+    inquiry *work;
+    const char *question;
+    struct answer answer;
+    const struct source *source;
+};
+
+static struct remembered *recall(const struct files *files, inquiry *work, const char *question)
+{
+    struct remembered *entry = files->answers;
+    while (entry != NULL && (entry->work != work || !same(entry->question, question)))
+        entry = entry->next;
+    return entry;
+}
+
+static struct remembered *remember(struct files *files, inquiry *work, const char *question,
+                                   struct answer answer)
+{
+    struct remembered *const entry = arena_alloc(files->arena, sizeof *entry);
+    *entry = (struct remembered){files->answers, work, arena_string(files->arena, question), answer, NULL};
+    return files->answers = entry;
+}
+
+static struct answer inquire(struct files *files, inquiry *work, const char *question)
+{
+    if (files->access == FILES_DIRECT) {
+        struct text reply = {.arena = files->arena};
+        work(files->arena, question, &reply);
+        return (struct answer){FILE_READ, text_string(&reply)};
+    }
+    const int64_t start = monotonic_microseconds();
+    const char *const reply = servant_ask(files->arena, &files->servant, work, question,
+                                          FILES_MILLISECONDS - files->spent_microseconds / 1000);
+    files->spent_microseconds += monotonic_microseconds() - start;
+    return (struct answer){reply != NULL ? FILE_READ : FILE_TIMED_OUT, or_else(reply, "")};
+}
+
+struct answer files_ask(struct files *files, inquiry *work, const char *question)
+{
+    const struct remembered *const known = recall(files, work, question);
+    if (known != NULL)
+        return known->answer;
+    if (files->access == FILES_OUT_OF_REACH)
+        return (struct answer){FILE_OUT_OF_REACH, ""};
+    if (++files->questions > MOST_QUESTIONS)
+        return (struct answer){FILE_TOO_LARGE, ""};
+    return remember(files, work, question, inquire(files, work, question))->answer;
+}
+
+static void read_text(struct arena *arena, const char *path, struct text *reply)
+{
+    const struct file file = file_read(arena, path, LARGEST_FILE);
+    if (file.bytes == NULL || strlen(file.bytes) != file.length)
+        return;
+    text_char(reply, file.truncated ? IS_TOO_LARGE : IS_TEXT);
+    text_add(reply, file.bytes, file.truncated ? 0 : file.length);
+}
+
+struct text_file files_read(struct files *files, const char *path, const char *name)
+{
+    struct remembered *entry = recall(files, read_text, path);
+    if (entry == NULL && (files->files_read >= MOST_FILES || files->bytes_read >= MOST_BYTES_READ))
+        return (struct text_file){.state = FILE_TOO_LARGE};
+    if (entry != NULL && entry->source != NULL)
+        return (struct text_file){FILE_READ, entry->source};
+    const struct answer answer = files_ask(files, read_text, path);
+    if (answer.state != FILE_READ)
+        return (struct text_file){.state = answer.state};
+    if (*answer.text != IS_TEXT)
+        return (struct text_file){.state = *answer.text == IS_TOO_LARGE ? FILE_TOO_LARGE : FILE_MISSING};
+
+    struct source *const source = arena_alloc(files->arena, sizeof *source);
+    entry = recall(files, read_text, path);
+    *source = (struct source){arena_string(files->arena, name), entry->question, answer.text + 1,
+                              strlen(answer.text + 1)};
+    entry->source = source;
+    files->files_read++;
+    files->bytes_read += source->length;
+    return (struct text_file){FILE_READ, source};
+}
+
+void files_substitute(struct files *files, const struct source *source)
+{
+    remember(files, read_text, source->path, (struct answer){FILE_READ, ""})->source = source;
+}
+
+void files_close(struct files *files)
+{
+    servant_dismiss(&files->servant);
+}

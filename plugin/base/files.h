@@ -1,0 +1,49 @@
+/* The one way to a user's files. They may lie on a file system that hangs, so inside a client one child
+ * process does all the reading for a submission, within one allowance of time. */
+#pragma once
+#include "base/child.h"
+#include "base/source.h"
+
+enum file_state { FILE_READ, FILE_MISSING, FILE_TOO_LARGE, FILE_TIMED_OUT, FILE_OUT_OF_REACH };
+
+enum file_access {
+    FILES_OUT_OF_REACH, /* on a node, and for past jobs */
+    FILES_DIRECT,
+    FILES_IN_CHILD
+};
+
+enum { MOST_FILES = 64, LARGEST_FILE = 512 << 10, MOST_BYTES_READ = 2 << 20, FILES_MILLISECONDS = 200 };
+
+struct remembered;
+
+/* Start with the arena and the access, and end with files_close. */
+struct files {
+    struct arena *arena;
+    enum file_access access;
+    struct servant servant;
+    int64_t spent_microseconds;
+    size_t files_read, bytes_read, questions;
+    struct remembered *answers;
+};
+
+/* Work that touches the file system. It sees only its question, as the child may be older than the call. */
+typedef void inquiry(struct arena *arena, const char *question, struct text *reply);
+
+struct answer {
+    enum file_state state; /* FILE_READ if the inquiry ran to its end */
+    const char *text;      /* "" otherwise */
+};
+
+/* Each distinct question is asked once. */
+struct answer files_ask(struct files *files, inquiry *work, const char *question);
+
+struct text_file {
+    enum file_state state;       /* a folder, a device and a binary file count as missing */
+    const struct source *source; /* NULL unless it was read */
+};
+
+/* `name` is what messages call it. */
+struct text_file files_read(struct files *files, const char *path, const char *name);
+/* From now on the file holds this text, which must outlive `files`.  Restoring `answers` undoes it. */
+void files_substitute(struct files *files, const struct source *source);
+void files_close(struct files *files);

@@ -1,0 +1,14 @@
+#include "base/source.h"
+
+#include "base/number.h"
+
+enum { LONGEST_LINE = 1024 };
+
+const char *source_line(struct arena *arena, const struct source *source, uint32_t line)
+{
+    const char *at = source != NULL && line > 0 ? source->text : NULL;
+    while (at != NULL && --line > 0)
+        at = (at = strchr(at, '\n')) != NULL ? at + 1 : NULL;
+    return at != NULL ? arena_copy(arena, at, (size_t)least((int64_t)strcspn(at, "\r\n"), LONGEST_LINE))
+                      : NULL;
+}

@@ -1,0 +1,182 @@
+#include "request/directives.h"
+
+#include "request/arguments.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define BLANKS " \t\r\v\f"
+
+static void refuse(struct refusal *refusal, uint32_t line, const char *cause, bool changes_request)
+{
+    if (refusal->cause == NULL || (changes_request && !refusal->changes_request))
+        *refusal = (struct refusal){cause, line, changes_request};
+}
+
+bool split_directive(struct arena *arena, const char *at, struct words *words)
+{
+    for (;;) {
+        at += strspn(at, BLANKS);
+        if (*at == '\0' || *at == '\n' || *at == '#')
+            return true;
+        struct text word = {.arena = arena};
+        char quote = '\0';
+        for (; *at != '\0' && *at != '\n' && (quote != '\0' || (*at > '#' || !is_one_of(*at, BLANKS "#")));
+             at++) {
+            if (*at == '\\') {
+                if (at[1] != '\0' && at[1] != '\n')
+                    text_char(&word, *++at);
+            } else if (*at == quote) {
+                quote = '\0';
+            } else if (quote == '\0' && (*at == '"' || *at == '\'')) {
+                quote = *at;
+            } else {
+                text_char(&word, *at);
+            }
+        }
+        if (word.length == 0 || quote != '\0')
+            return quote == '\0'; /* sbatch drops the rest of the line after an empty word */
+        words_add(arena, words, word.bytes);
+    }
+}
+
+static void apply_option(struct arena *arena, const struct arguments *arguments, uint32_t line,
+                         struct request *request, struct refusal *refusal)
+{
+    const enum option_id id = option_named(arguments->name);
+    if (id == OPTION_COUNT)
+        return;
+    const enum option_id memory = memory_option(request);
+    if (id >= OPT_MEM && id <= OPT_MEM_PER_GPU && memory != OPTION_COUNT && memory != id)
+        refuse(refusal, line,
+               format(arena, "--%s and --%s exclude each other", option_name(memory), option_name(id)), true);
+    if (!request_set(arena, request, id, arguments->value, line))
+        refuse(refusal, line,
+               format(arena, "\"%.60s\" is no valid value for --%s", arguments->value, arguments->name),
+               true);
+}
+
+void apply_arguments(struct arena *arena, struct words words, const uint32_t *lines, struct request *request,
+                     struct refusal *refusal)
+{
+    struct arguments arguments = {.dialect = FOR_SBATCH, .words = words};
+    while (words.count > 0) {
+        const enum argument_kind kind = arguments_next(&arguments);
+        if (kind == ARGUMENT_END && arguments.next >= words.count)
+            return;
+        const size_t index = kind == ARGUMENT_END ? arguments.next++ : arguments.word;
+        const uint32_t line = lines != NULL ? lines[index] : 0;
+        const char *const word = words.items[index];
+        if (kind == ARGUMENT_OPTION)
+            apply_option(arena, &arguments, line, request, refusal);
+        else if (kind == ARGUMENT_NO_VALUE)
+            refuse(refusal, line, format(arena, "--%s needs a value", arguments.name), true);
+        else if (kind == ARGUMENT_END)
+            refuse(refusal, line, format(arena, "\"%.60s\" is not an option", word), false);
+        else if (!starts_with(word, "--container-") && !starts_with(word, "--no-container-")) /* from pyxis */
+            refuse(refusal, line, format(arena, "%s is not an option of sbatch itself", arguments.name),
+                   false);
+    }
+}
+
+/* A #PBS or #BSUB line that sets resources, and not just a name or an address. */
+static bool asks_in_foreign_words(const char *line)
+{
+    if (!starts_with(line, "#PBS") && !starts_with(line, "#BSUB"))
+        return false;
+    const char *const option = line + strcspn(line, BLANKS "\n");
+    const char *const flag = option + strspn(option, BLANKS);
+    return flag[0] == '-' && is_one_of(flag[1], line[1] == 'P' ? "lqtJ" : "nqWMx");
+}
+
+struct header read_directives(struct arena *arena, const char *script, size_t component,
+                              struct request *request)
+{
+    struct header header = {.components = 1};
+    struct words words = {0};
+    uint32_t *lines = NULL;
+    uint32_t line = 1;
+    for (const char *at = script; *at != '\0'; line++, at = strchrnul(at, '\n'), at += *at == '\n') {
+        if (!starts_with(at, "#SBATCH") && !starts_with(at, "#SLURM")) {
+            const char first = at[strspn(at, BLANKS)];
+            header.has_foreign_lines |= asks_in_foreign_words(at);
+            if (first == '#' || first == '\n' || first == '\0')
+                continue;
+            break;
+        }
+        struct words found = {0};
+        if (!split_directive(arena, at + strlen(at[2] == 'B' ? "#SBATCH" : "#SLURM"), &found))
+            refuse(&header.refusal, line, "a quote is not closed", true);
+        if (found.count > 0 &&
+            (strcasecmp(found.items[0], "hetjob") == 0 || strcasecmp(found.items[0], "packjob") == 0)) {
+            header.components++;
+            found = words_from(found, 1);
+        }
+        for (size_t i = 0; i < found.count && header.components == component + 1; i++) {
+            lines = arena_extend(arena, lines, words.count, sizeof *lines);
+            lines[words.count] = line;
+            words_add(arena, &words, found.items[i]);
+        }
+    }
+    header.has_foreign_lines &= !words_have(words, "--ignore-pbs");
+    apply_arguments(arena, words, lines, request, &header.refusal);
+    return header;
+}
+
+void apply_sbatch_variables(struct arena *arena, struct request *request)
+{
+    static const struct {
+        char name[20];
+        enum option_id id;
+    } variables[] = {
+        {"ACCOUNT", OPT_ACCOUNT},
+        {"ARRAY_INX", OPT_ARRAY},
+        {"CLUSTERS", OPT_CLUSTERS},
+        {"CONSTRAINT", OPT_CONSTRAINT},
+        {"CORE_SPEC", OPT_CORE_SPEC},
+        {"CPUS_PER_GPU", OPT_CPUS_PER_GPU},
+        {"ERROR", OPT_ERROR},
+        {"EXCLUSIVE", OPT_EXCLUSIVE},
+        {"EXPORT", OPT_EXPORT},
+        {"GPUS", OPT_GPUS},
+        {"GPUS_PER_NODE", OPT_GPUS_PER_NODE},
+        {"GPUS_PER_SOCKET", OPT_GPUS_PER_SOCKET},
+        {"GPUS_PER_TASK", OPT_GPUS_PER_TASK},
+        {"GRES", OPT_GRES},
+        {"HINT", OPT_HINT},
+        {"MEM_PER_CPU", OPT_MEM_PER_CPU},
+        {"MEM_PER_GPU", OPT_MEM_PER_GPU},
+        {"MEM_PER_NODE", OPT_MEM},
+        {"OUTPUT", OPT_OUTPUT},
+        {"OVERCOMMIT", OPT_OVERCOMMIT},
+        {"PARTITION", OPT_PARTITION},
+        {"QOS", OPT_QOS},
+        {"RESERVATION", OPT_RESERVATION},
+        {"THREADS_PER_CORE", OPT_THREADS_PER_CORE},
+        {"TIMELIMIT", OPT_TIME},
+    };
+    for (char **entry = environ; entry != NULL && *entry != NULL; entry++) {
+        if (**entry != 'S' || !starts_with(*entry, "SBATCH_"))
+            continue;
+        const char *const name = *entry + strlen("SBATCH_");
+        for (size_t i = 0; i < COUNT_OF(variables); i++) {
+            const size_t length = strlen(variables[i].name);
+            if (starts_with(name, variables[i].name) && name[length] == '=')
+                (void)request_set(arena, request, variables[i].id, name + length + 1, 0);
+        }
+    }
+}
+
+struct words component_words(struct words words, size_t component, size_t *components)
+{
+    struct words found = {0};
+    *components = 1;
+    for (size_t i = 0; i < words.count; i++) {
+        if (same(words.items[i], ":"))
+            ++*components;
+        else if (*components == component + 1 && found.count++ == 0)
+            found.items = words.items + i;
+    }
+    return found;
+}

@@ -1,0 +1,31 @@
+/* Reads a request as its user wrote it: #SBATCH lines, SBATCH_* variables and arguments. */
+#pragma once
+#include "request/request.h"
+
+/* The first thing that sbatch would refuse. */
+struct refusal {
+    const char *cause; /* NULL: none */
+    uint32_t line;
+    bool changes_request; /* a value that the rules need is lost */
+};
+
+struct header {
+    size_t components;      /* more than 1 in a heterogeneous job */
+    bool has_foreign_lines; /* #PBS or #BSUB, which sbatch also obeys */
+    struct refusal refusal;
+};
+
+/* Applies the directives of one component of a script to `request`. */
+struct header read_directives(struct arena *arena, const char *script, size_t component,
+                              struct request *request);
+
+/* Splits the text after "#SBATCH" into words, up to the end of its line. False for an unclosed quote. */
+bool split_directive(struct arena *arena, const char *at, struct words *words);
+
+/* Applies sbatch options. `lines` gives each word's line, or is NULL. */
+void apply_arguments(struct arena *arena, struct words words, const uint32_t *lines, struct request *request,
+                     struct refusal *refusal);
+void apply_sbatch_variables(struct arena *arena, struct request *request);
+
+/* The words between the `component`th pair of ":" words, and how many such groups there are. */
+struct words component_words(struct words words, size_t component, size_t *components);

@@ -1,0 +1,289 @@
+#include "request/request.h"
+
+#include "request/lists.h"
+#include "request/units.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum value_kind {
+    TEXT,
+    COUNT,
+    FLAG,
+    NODE_RANGE,
+    SIZE,
+    MINUTES,
+    GPU_COUNT,
+    GRES_LIST,
+    HOSTS,
+    ARRAY,
+    EXCLUSIVE
+};
+
+static const struct {
+    char name[20];
+    enum value_kind kind;
+} options[OPTION_COUNT] = {
+    [OPT_NODES] = {"nodes", NODE_RANGE},
+    [OPT_NTASKS] = {"ntasks", COUNT},
+    [OPT_NTASKS_PER_NODE] = {"ntasks-per-node", COUNT},
+    [OPT_NTASKS_PER_CORE] = {"ntasks-per-core", COUNT},
+    [OPT_NTASKS_PER_SOCKET] = {"ntasks-per-socket", COUNT},
+    [OPT_NTASKS_PER_GPU] = {"ntasks-per-gpu", COUNT},
+    [OPT_CPUS_PER_TASK] = {"cpus-per-task", COUNT},
+    [OPT_CPUS_PER_GPU] = {"cpus-per-gpu", COUNT},
+    [OPT_MINCPUS] = {"mincpus", COUNT},
+    [OPT_THREADS_PER_CORE] = {"threads-per-core", COUNT},
+    [OPT_SOCKETS_PER_NODE] = {"sockets-per-node", TEXT},
+    [OPT_CORES_PER_SOCKET] = {"cores-per-socket", TEXT},
+    [OPT_EXTRA_NODE_INFO] = {"extra-node-info", TEXT},
+    [OPT_CORE_SPEC] = {"core-spec", COUNT},
+    [OPT_HINT] = {"hint", TEXT},
+    [OPT_EXCLUSIVE] = {"exclusive", EXCLUSIVE},
+    [OPT_OVERCOMMIT] = {"overcommit", FLAG},
+    [OPT_OVERSUBSCRIBE] = {"oversubscribe", FLAG},
+    [OPT_MEM] = {"mem", SIZE},
+    [OPT_MEM_PER_CPU] = {"mem-per-cpu", SIZE},
+    [OPT_MEM_PER_GPU] = {"mem-per-gpu", SIZE},
+    [OPT_GRES] = {"gres", GRES_LIST},
+    [OPT_GPUS] = {"gpus", GPU_COUNT},
+    [OPT_GPUS_PER_NODE] = {"gpus-per-node", GPU_COUNT},
+    [OPT_GPUS_PER_SOCKET] = {"gpus-per-socket", GPU_COUNT},
+    [OPT_GPUS_PER_TASK] = {"gpus-per-task", GPU_COUNT},
+    [OPT_TRES_PER_TASK] = {"tres-per-task", TEXT},
+    [OPT_TIME] = {"time", MINUTES},
+    [OPT_TIME_MIN] = {"time-min", MINUTES},
+    [OPT_PARTITION] = {"partition", TEXT},
+    [OPT_CONSTRAINT] = {"constraint", TEXT},
+    [OPT_NODELIST] = {"nodelist", HOSTS},
+    [OPT_NODEFILE] = {"nodefile", TEXT},
+    [OPT_CLUSTERS] = {"clusters", TEXT},
+    [OPT_ACCOUNT] = {"account", TEXT},
+    [OPT_QOS] = {"qos", TEXT},
+    [OPT_RESERVATION] = {"reservation", TEXT},
+    [OPT_ARRAY] = {"array", ARRAY},
+    [OPT_OUTPUT] = {"output", TEXT},
+    [OPT_ERROR] = {"error", TEXT},
+    [OPT_CHDIR] = {"chdir", TEXT},
+    [OPT_EXPORT] = {"export", TEXT},
+    [OPT_EXPORT_FILE] = {"export-file", TEXT},
+    [OPT_WRAP] = {"wrap", TEXT},
+    [OPT_HYGIENE] = {"hygiene", TEXT},
+    [OPT_HYGIENE_ALLOW] = {"hygiene-allow", TEXT},
+};
+
+const char *option_name(enum option_id id)
+{
+    return options[id].name;
+}
+
+enum option_id option_named(const char *name)
+{
+    if (same(name, "tasks-per-node"))
+        return OPT_NTASKS_PER_NODE;
+    if (same(name, "cluster"))
+        return OPT_CLUSTERS;
+    if (same(name, "ntasks-per-tres"))
+        return OPT_NTASKS_PER_GPU;
+    enum option_id id = 0;
+    while (id < OPTION_COUNT && !same(options[id].name, name))
+        id++;
+    return id;
+}
+
+static bool read_node_count(const char **cursor, int64_t *count)
+{
+    if (!read_digits(cursor, count))
+        return false;
+    if (is_one_of(**cursor, "kK")) {
+        *count *= 1024;
+        ++*cursor;
+    }
+    return *count <= INT32_MAX;
+}
+
+/* "2", "2-4", and the size lists of newer releases, "2,4,8" and "2-8:2". */
+static bool parse_nodes(const char *at, struct stated *stated)
+{
+    if (!read_node_count(&at, &stated->number))
+        return false;
+    stated->upper = stated->number;
+    while (is_one_of(*at, "-,:")) {
+        const bool is_step = *at++ == ':';
+        int64_t count = 0;
+        if (!read_node_count(&at, &count))
+            return false;
+        if (!is_step && count > 0) {
+            stated->number = least(stated->number, count);
+            stated->upper = most(stated->upper, count);
+        }
+    }
+    return *at == '\0';
+}
+
+/* Adds one "[type:]count" or "type". A mix of types counts as any type. */
+static bool add_gpus(struct arena *arena, const char *item, struct stated *stated)
+{
+    const struct words parts = words_split(arena, item, ":=");
+    const int64_t count = parts.count > 0 ? whole_number(parts.items[parts.count - 1]) : -1;
+    const char *const type = parts.count > (count >= 0 ? 1U : 0U) ? parts.items[0] : NULL;
+    if (parts.count > 2 || count > INT32_MAX || (parts.count == 2 && count < 0))
+        return false;
+    stated->gpu_type = stated->number == 0 || same(stated->gpu_type, type) ? type : NULL;
+    stated->number += count >= 0 ? count : 1;
+    return true;
+}
+
+static bool parse_gpus(struct arena *arena, bool is_gres, struct stated *stated)
+{
+    const struct words items = words_split(arena, stated->value, ",");
+    for (size_t i = 0; i < items.count; i++) {
+        const char *item = items.items[i];
+        if (starts_with(item, "gres:") || starts_with(item, "gres/"))
+            item += strlen("gres:");
+        const bool names_gpu = starts_with(item, "gpu") && (item[3] == '\0' || is_one_of(item[3], ":="));
+        if ((names_gpu || !is_gres) && !add_gpus(arena, names_gpu ? item + 3 : item, stated))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_value(struct arena *arena, enum value_kind kind, struct stated *stated)
+{
+    const char *const value = stated->value;
+    switch (kind) {
+    case TEXT:
+        return true;
+    case COUNT:
+        stated->number = whole_number(value);
+        return stated->number >= 0 && stated->number <= INT32_MAX;
+    case FLAG:
+        stated->number = 1;
+        return true;
+    case EXCLUSIVE: /* =user, =mcs and =topo keep others out but hand over no more CPUs */
+        stated->number = *value == '\0' || strcasecmp(value, "exclusive") == 0 || same(value, "allocation");
+        return true;
+    case NODE_RANGE:
+        return parse_nodes(value, stated);
+    case SIZE:
+        stated->number = parse_megabytes(value);
+        return stated->number >= 0;
+    case MINUTES:
+        stated->number = parse_minutes(value);
+        return stated->number >= 0;
+    case GPU_COUNT:
+    case GRES_LIST:
+        return parse_gpus(arena, kind == GRES_LIST, stated);
+    case HOSTS:
+        stated->number = count_hosts(value);
+        return true;
+    case ARRAY:
+        stated->number = count_array_tasks(arena, value);
+        return stated->number > 0;
+    }
+    return false;
+}
+
+static bool store(struct arena *arena, struct request *request, enum option_id id, const char *value,
+                  uint32_t line)
+{
+    struct stated stated = {.value = value, .typed = value, .line = line};
+    if (!parse_value(arena, options[id].kind, &stated))
+        return false;
+    request->option[id] = stated;
+    return true;
+}
+
+/* --tres-per-task is another spelling of --cpus-per-task and --gpus-per-task. */
+static void spread_tres(struct arena *arena, struct request *request, const char *value, uint32_t line)
+{
+    const struct words items = words_split(arena, value, ",");
+    for (size_t i = 0; i < items.count; i++) {
+        if (starts_with(items.items[i], "cpu=") || starts_with(items.items[i], "cpu:"))
+            (void)store(arena, request, OPT_CPUS_PER_TASK, items.items[i] + strlen("cpu="), line);
+        else if (starts_with(items.items[i], "gres/gpu") || starts_with(items.items[i], "gres:gpu"))
+            (void)store(arena, request, OPT_GPUS_PER_TASK, items.items[i], line);
+    }
+}
+
+bool request_set(struct arena *arena, struct request *request, enum option_id id, const char *value,
+                 uint32_t line)
+{
+    value = or_else(value, "");
+    if (id == OPT_HYGIENE_ALLOW && states(request, id) && strlen(value_of(request, id)) < 4096)
+        value = format(arena, "%s,%s", value_of(request, id), value);
+    if (!store(arena, request, id, value, line))
+        return false;
+    if (id == OPT_TRES_PER_TASK)
+        spread_tres(arena, request, value, line);
+    for (enum option_id other = OPT_MEM; options[id].kind == SIZE && other <= OPT_MEM_PER_GPU; other++)
+        if (other != id)
+            request_clear(request, other);
+    return true;
+}
+
+void request_set_number(struct arena *arena, struct request *request, enum option_id id, int64_t number)
+{
+    const struct stated before = request->option[id];
+    if (before.value != NULL && before.number == number && before.upper <= number)
+        return;
+    if (request_set(arena, request, id, format(arena, "%" PRId64, number), 0))
+        request->option[id].typed = NULL;
+}
+
+void request_clear(struct request *request, enum option_id id)
+{
+    request->option[id] = (struct stated){0};
+}
+
+enum option_id memory_option(const struct request *request)
+{
+    for (enum option_id id = OPT_MEM; id <= OPT_MEM_PER_GPU; id++)
+        if (states(request, id))
+            return id;
+    return OPTION_COUNT;
+}
+
+const char *memory_variable(enum option_id option)
+{
+    return option == OPT_MEM           ? "SLURM_MEM_PER_NODE"
+           : option == OPT_MEM_PER_CPU ? "SLURM_MEM_PER_CPU"
+                                       : "SLURM_MEM_PER_GPU";
+}
+
+enum option_id gpu_option(const struct request *request)
+{
+    for (enum option_id id = OPT_GRES; id <= OPT_GPUS_PER_TASK; id++)
+        if (number_of(request, id) > 0)
+            return id;
+    return OPTION_COUNT;
+}
+
+bool uses_gpus(const struct request *request)
+{
+    const char *const gres = or_else(value_of(request, OPT_GRES), "");
+    return gpu_option(request) != OPTION_COUNT || strstr(gres, "shard") != NULL ||
+           strstr(gres, "mps") != NULL;
+}
+
+const char *option_as_written(struct arena *arena, const struct request *request, enum option_id id)
+{
+    const struct stated *const stated = &request->option[id];
+    const char *value = or_else(stated->typed, or_else(stated->value, ""));
+    if (stated->typed == NULL && options[id].kind == SIZE)
+        value = size_option(arena, stated->number);
+    return format(arena, "--%s%s%s", options[id].name, *value != '\0' ? "=" : "", value);
+}
+
+void request_adopt_spelling(struct request *request, const struct request *typed, enum option_id id)
+{
+    struct stated *const own = &request->option[id];
+    const struct stated *const other = &typed->option[id];
+    /* Slurm makes paths absolute. */
+    const bool agree = own->value != NULL && other->value != NULL && own->number == other->number &&
+                       own->upper == other->upper &&
+                       (options[id].kind != TEXT ||
+                        ends_with(own->value, other->value + (starts_with(other->value, "./") ? 1 : 0)));
+    own->typed = agree ? other->typed : options[id].kind == EXCLUSIVE ? own->typed : NULL;
+    own->line = agree ? other->line : 0;
+}
