@@ -1,0 +1,93 @@
+#include "shell/field.h"
+
+#include "base/number.h"
+
+void fields_add(struct arena *arena, struct fields *fields, struct field field)
+{
+    fields->items = arena_extend(arena, fields->items, fields->count, sizeof field);
+    fields->items[fields->count++] = field;
+}
+
+struct fields fields_from(struct fields fields, size_t first)
+{
+    return first < fields.count ? (struct fields){fields.items + first, fields.count - first}
+                                : (struct fields){0};
+}
+
+struct words fields_text(struct arena *arena, struct fields fields)
+{
+    const struct words words = {arena_alloc(arena, fields.count * sizeof *words.items), fields.count};
+    for (size_t i = 0; i < fields.count; i++)
+        words.items[i] = fields.items[i].text;
+    return words;
+}
+
+/* Returns false if the piece has no part between the two offsets. */
+static bool cut_piece(struct piece *piece, uint32_t from, uint32_t to)
+{
+    const uint32_t start = (uint32_t)most(piece->offset, from);
+    const uint32_t end = (uint32_t)least(piece->offset + piece->length, to);
+    if (start > end || (start == end && piece->length > 0))
+        return false;
+    if (piece->origin == WRITTEN && has_span(piece->place)) {
+        piece->place.start += start - piece->offset;
+        piece->place.end = piece->place.start + end - start;
+    } else if (end - start < piece->length) {
+        piece->place.start = piece->place.end = 0; /* the expansion gave more than this */
+    }
+    piece->offset = start - from;
+    piece->length = end - start;
+    return true;
+}
+
+struct field field_slice(struct arena *arena, struct field field, size_t offset, size_t length)
+{
+    struct piece *const pieces = arena_alloc(arena, field.piece_count * sizeof *pieces);
+    struct field slice = {arena_copy(arena, field.text + offset, length), field.place, pieces, 0};
+    for (size_t i = 0; i < field.piece_count; i++) {
+        struct piece piece = field.pieces[i];
+        if (cut_piece(&piece, (uint32_t)offset, (uint32_t)(offset + length)))
+            pieces[slice.piece_count++] = piece;
+    }
+    return slice;
+}
+
+struct field field_rest(struct arena *arena, struct field field, size_t offset)
+{
+    return field_slice(arena, field, offset, strlen(field.text + offset));
+}
+
+struct field field_copy(struct arena *arena, struct field field)
+{
+    return field.text != NULL ? field_rest(arena, field, 0) : (struct field){.place = field.place};
+}
+
+int64_t field_count(struct field field)
+{
+    const int64_t count = whole_number(field.text);
+    return count <= INT32_MAX ? count : -1;
+}
+
+struct place field_origin(struct field field, bool *expands)
+{
+    const size_t length = strlen(or_else(field.text, ""));
+    for (size_t i = 0; i < field.piece_count; i++) {
+        const struct piece *const piece = &field.pieces[i];
+        if (piece->length != length || piece->place.line == 0)
+            continue;
+        if (expands != NULL)
+            *expands = piece->expands;
+        return piece->place;
+    }
+    if (expands != NULL)
+        *expands = false;
+    return (struct place){field.place.source, field.place.line, 0, 0};
+}
+
+const struct piece *field_piece_of(struct field field, const char *variable)
+{
+    for (size_t i = 0; i < field.piece_count; i++)
+        if (same(field.pieces[i].variable, variable))
+            return &field.pieces[i];
+    return NULL;
+}
