@@ -21,7 +21,7 @@ LDLIBS = -lconfig
 CORE_SOURCES := $(filter-out plugin/spank/%,$(wildcard plugin/*/*.c plugin/*/*/*.c))
 CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
 SPANK := $(patsubst %.c,$(BUILD)/%.o,$(wildcard plugin/spank/*.c))
-CLI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
+CLI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c cli/*/*.c))
 
 .PHONY: all help clean docs install uninstall deb rpm demo demo-shell FORCE
 all: $(BUILD)/hygiene.so $(BUILD)/slurm-hygiene ## the plugin and the command
@@ -43,7 +43,7 @@ $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo '$(filter-out -Werror,$(subst ',,$(COMPILE)))' | cmp -s - $@ || echo '$(filter-out -Werror,$(subst ',,$(COMPILE)))' > $@
 
--include $(wildcard $(BUILD)/plugin/*/*.d $(BUILD)/plugin/*/*/*.d $(BUILD)/cli/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/plugin/*/*.d $(BUILD)/plugin/*/*/*.d $(BUILD)/cli/*.d $(BUILD)/cli/*/*.d $(BUILD)/tests/*/*.d)
 
 demo: ## show the plugin at work on a throwaway cluster
 	@scripts/install-packages build cluster

@@ -3,11 +3,24 @@
 #include "rules/registry.h"
 
 enum exit_status { STATUS_CLEAN, STATUS_FOUND, STATUS_FAILED };
-enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_GCC, FORMAT_MARKDOWN };
+enum output_format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_GCC,
+    FORMAT_MARKDOWN,
+    FORMAT_SARIF,
+    FORMAT_CSV,
+    FORMAT_PROMETHEUS,
+    FORMAT_HTML
+};
 
+/* The options are filled in by the table in options.c. Text that was not given is NULL. */
 struct invocation {
     struct arena *arena;
-    const char *config, *since; /* NULL: not given */
+    const char *config, *since, *until, *by, *user, *account, *name, *clusters;
+    const char *fix, *diff; /* "" if given without a value */
+    bool facts;
+    struct words logs;
     enum output_format format;
     int32_t release;
     struct words operands;

@@ -1,7 +1,7 @@
 /* The slurm-hygiene command: reads its arguments and runs a subcommand. */
 #include "base/version.h"
 #include "cli.h"
-#include "request/units.h"
+#include "options.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -38,27 +38,6 @@ static enum exit_status print_help(const struct command *only)
     return STATUS_CLEAN;
 }
 
-static bool set_option(const struct command *command, const char *name, const char *value,
-                       struct invocation *invocation)
-{
-    static const char formats[][12] = {"text", "json", "gcc", "markdown"};
-    if (same(name, "--config"))
-        invocation->config = value;
-    if (same(name, "--since"))
-        invocation->since = value;
-    if (same(name, "--slurm-release") && (invocation->release = parse_release(value)) == 0)
-        return complain(invocation->arena, "\"%s\" is no Slurm release; write it as 24.11 or 24.11.5",
-                        value) == STATUS_CLEAN;
-    if (same(name, "--format") && !listed(command->formats, value))
-        return complain(invocation->arena, "--format=%s is not valid; use one of: %s", value,
-                        command->formats) == STATUS_CLEAN;
-    for (enum output_format format = FORMAT_TEXT; same(name, "--format") && format <= FORMAT_MARKDOWN;
-         format++)
-        if (same(formats[format], value))
-            invocation->format = format;
-    return true;
-}
-
 static enum exit_status run_command(struct arena *arena, const struct command *command, struct words words)
 {
     struct invocation invocation = {.arena = arena};
@@ -79,11 +58,9 @@ static enum exit_status run_command(struct arena *arena, const struct command *c
         if (!listed(command->options, name))
             return complain(arena, "%s has no option %s; usage: slurm-hygiene %s %s", command->name, name,
                             command->name, command->usage);
-        if (value == NULL && ++i < words.count)
+        if (value == NULL && option_needs_value(name) && ++i < words.count)
             value = words.items[i];
-        if (value == NULL || *value == '\0')
-            return complain(arena, "%s needs a value", name);
-        if (!set_option(command, name, value, &invocation))
+        if (set_option(&invocation, name, value, command->formats) != STATUS_CLEAN)
             return STATUS_FAILED;
     }
     if (invocation.operands.count < command->fewest_operands ||
@@ -94,18 +71,18 @@ static enum exit_status run_command(struct arena *arena, const struct command *c
 
 static enum exit_status dispatch(struct arena *arena, struct words words)
 {
+    struct words names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        words_add(arena, &names, commands[i].name);
     if (words.count == 0)
-        return complain(arena, "name a command: check, explain, report, init, doctor or replay (see --help)");
+        return complain(arena, "name a command: %s (see --help)", words_join(arena, names, ", "));
     if (listed("--help -h help", words.items[0]))
         return print_help(NULL);
     if (listed("--version -V", words.items[0]))
         return printf("slurm-hygiene " HYGIENE_VERSION "\n") > 0 ? STATUS_CLEAN : STATUS_FAILED;
-    struct words names = {0};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (same(commands[i].name, words.items[0]))
             return run_command(arena, &commands[i], words_from(words, 1));
-        words_add(arena, &names, commands[i].name);
-    }
     return complain(arena, "there is no command \"%s\"; did you mean %s?", words.items[0],
                     nearest_word(names, words.items[0]));
 }

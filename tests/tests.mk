@@ -5,7 +5,7 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISO
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-TESTED = $(CORE) $(BUILD)/cli/sacct.o $(BUILD)/cli/process.o $(BUILD)/cli/past_job.o
+TESTED = $(CORE) $(filter-out %/main.o,$(CLI))
 PYTEST = HYGIENE_BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_OPTIONS)
 PARALLEL = $(MAKE) -s -j$$(nproc)
 C_FILES = $(shell find plugin cli tests -name '*.[ch]')
