@@ -191,7 +191,7 @@ static void open_job(struct reporter *reporter, const char *const *fields)
         .whole_node = partition != NULL && partition->whole_node,
         .has_gpus = strstr(fields[RESOURCES], "gres/") != NULL,
         .memory_option = OPTION_COUNT,
-        .min_minutes = partition != NULL ? partition->policy.min_time : 0,
+        .partition = arena_string(reporter->arena, fields[PARTITION]),
     };
 }
 
@@ -244,12 +244,13 @@ static enum exit_status report_one(const struct invocation *invocation, const st
     for (size_t i = 0; i < reporter.summary_count; i++) {
         const struct summary *const summary = &reporter.summaries[i];
         struct text text = {.arena = arena};
+        const struct lesson lesson = lesson_of(arena, rulebook_new(arena, site), &summary->use);
         if (summary->finished == 0)
             status = complain(arena, "job %s has not finished yet", summary->use.job);
         else if (invocation->format == FORMAT_JSON)
-            put_usage_json(&text, &summary->use);
+            put_usage_json(&text, &summary->use, &lesson);
         else
-            put_usage(&text, "", &summary->use);
+            put_usage(&text, "", &summary->use, &lesson);
         print_text(&text);
         if (summary->finished > 0 && summary->unfinished > 0)
             (void)complain(arena, "array %s has tasks that have not finished yet", summary->use.job);

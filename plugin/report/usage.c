@@ -44,7 +44,7 @@ static void put_cpu(struct text *text, const struct measured *use)
         put_row(text, "CPU", cpu_efficiency(use),
                 format(text->arena, "%s of CPU time on %" PRId64 " core%s%s", time, use->cores,
                        plural(use->cores),
-                       use->cpu_coverage == FIRST_NODE ? ", on the first node only" : ""));
+                       use->cpu_coverage == SOME_NODES ? ", on the first node only" : ""));
 }
 
 static void put_memory(struct text *text, const struct measured *use)
@@ -63,7 +63,7 @@ static void put_memory(struct text *text, const struct measured *use)
     else
         put_row(text, "memory", memory_efficiency(use),
                 format(text->arena, "%s%s at the peak%s%s", peak, granted,
-                       use->memory_coverage == FIRST_NODE ? ", on the first node only"
+                       use->memory_coverage == SOME_NODES ? ", on the first node only"
                        : use->nodes > 1                   ? ", on the fullest node"
                                                           : "",
                        use->includes_cache    ? ", file cache included"
@@ -71,9 +71,9 @@ static void put_memory(struct text *text, const struct measured *use)
                                               : ""));
 }
 
-static void put_advice(struct text *text, const struct measured *use)
+static void put_advice(struct text *text, const struct measured *use, const struct lesson *lesson)
 {
-    const struct words options = better_request(text->arena, use);
+    const struct words options = lesson->options;
     if (options.count > 0)
         text_put(text, use->outcome == COMPLETED ? "  this would have fitted, with room to spare:\n"
                                                  : "  ask for more next time, for example:\n");
@@ -88,7 +88,7 @@ static void put_advice(struct text *text, const struct measured *use)
             "  most cores were idle: give the program more threads or ranks, or bundle more work into the job\n");
 }
 
-void put_usage(struct text *text, const char *prefix, const struct measured *use)
+void put_usage(struct text *text, const char *prefix, const struct measured *use, const struct lesson *lesson)
 {
     struct arena *const arena = text->arena;
     const char *const elapsed = clock_time(arena, use->seconds);
@@ -105,7 +105,7 @@ void put_usage(struct text *text, const char *prefix, const struct measured *use
     if (use->limit_seconds > 0)
         put_row(text, "time", times(use->seconds, WHOLE) / use->limit_seconds,
                 format(arena, "%s of %s", elapsed, clock_time(arena, use->limit_seconds)));
-    put_advice(text, use);
+    put_advice(text, use, lesson);
 }
 
 static void put_number(struct text *text, const char *key, int64_t value, const char *written)
@@ -116,7 +116,7 @@ static void put_number(struct text *text, const char *key, int64_t value, const 
                                   : format(text->arena, "%" PRId64, value));
 }
 
-void put_usage_json(struct text *text, const struct measured *use)
+void put_usage_json(struct text *text, const struct measured *use, const struct lesson *lesson)
 {
     text_put(text, "{\"job\":");
     put_json(text, use->job);
@@ -134,7 +134,7 @@ void put_usage_json(struct text *text, const struct measured *use)
     put_number(text, "granted_megabytes", use->node_megabytes > 0 ? use->node_megabytes : -1, NULL);
     put_number(text, "memory_percent", memory_efficiency(use),
                percentage(text->arena, memory_efficiency(use)));
-    const struct words options = better_request(text->arena, use);
+    const struct words options = lesson->options;
     text_put(text, ",\"advice\":[");
     for (size_t i = 0; i < options.count; i++) {
         text_put(text, i > 0 ? "," : "");

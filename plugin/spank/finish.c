@@ -98,7 +98,7 @@ static enum outcome outcome_of(const struct measured *use)
 /* Without a cgroup, only the script's own children are counted, and only those that were waited for. */
 static void measure_cpu_and_memory(struct measured *use, bool leaves_processes)
 {
-    const enum coverage on_node = use->nodes > 1 ? FIRST_NODE : WHOLE_JOB;
+    const enum coverage on_node = use->nodes > 1 ? SOME_NODES : WHOLE_JOB;
     const bool children_tell = !measures.steps_ran && use->nodes == 1 && !WIFSIGNALED(measures.status);
     use->cpu_milliseconds = use->peak_megabytes = NOT_MEASURED;
     if (measures.cgroup.cpu_microseconds >= 0) {
@@ -143,7 +143,7 @@ static struct measured measure(struct arena *arena, const struct rulebook *book,
         .whole_node = subject.fit.whole_node,
         .has_gpus = uses_gpus(&job->request),
         .memory_option = memory_option(&job->request),
-        .min_minutes = subject.policy->min_time,
+        .partition = value_of(&job->request, OPT_PARTITION),
     };
     if (use.seconds > use.limit_seconds + 300) /* the limit was raised while it ran */
         use.limit_seconds = 0;
@@ -155,10 +155,11 @@ static struct measured measure(struct arena *arena, const struct rulebook *book,
     return use;
 }
 
-static void print_report(struct arena *arena, const struct measured *use)
+static void print_report(struct arena *arena, const struct rulebook *book, const struct measured *use)
 {
     struct text text = {.arena = arena};
-    put_usage(&text, "hygiene: ", use);
+    const struct lesson lesson = lesson_of(arena, book, use);
+    put_usage(&text, "hygiene: ", use, &lesson);
     if (use->cpu_milliseconds < 0 || use->cpu_coverage != WHOLE_JOB || use->peak_megabytes < 0 ||
         use->memory_coverage != WHOLE_JOB)
         text_printf(&text,
@@ -200,7 +201,7 @@ static void report_in_child(struct arena *arena, const void *context, struct tex
     const bool long_enough = use.seconds >= site->usage.min_runtime;
     if (site->usage.report && long_enough && site->mode != MODE_AUDIT &&
         parse_strictness(value_of(&job.request, OPT_HYGIENE)) != CHECK_OFF)
-        print_report(arena, &use);
+        print_report(arena, book, &use);
     const char *const folder = history_folder(arena, site, &batch.person);
     const bool is_telling = use.outcome != COMPLETED || !use.may_be_cut_short;
     if (folder != NULL && is_telling && (long_enough || use.outcome == OUT_OF_MEMORY) &&

@@ -44,7 +44,7 @@ static const char *memory_request(struct arena *arena, const struct measured *us
 {
     if (use->memory_option != OPT_MEM_PER_CPU)
         return format(arena, "--mem=%s", size_option(arena, megabytes));
-    const int64_t node_cpus = use->cpu_coverage == FIRST_NODE ? cpus : most(cpus / most(use->nodes, 1), 1);
+    const int64_t node_cpus = use->cpu_coverage == SOME_NODES ? cpus : most(cpus / most(use->nodes, 1), 1);
     return format(arena, "--mem-per-cpu=%s",
                   size_option(arena, round_up(divide_up(megabytes, node_cpus), 100)));
 }
@@ -54,7 +54,8 @@ static const char *time_request(struct arena *arena, int64_t minutes)
     return format(arena, "--time=%s", clock_time(arena, times(minutes, 60)));
 }
 
-static void advise_less(struct arena *arena, const struct measured *use, struct words *options)
+static void advise_less(struct arena *arena, const struct measured *use, int64_t min_minutes,
+                        struct words *options)
 {
     int64_t cpus = use->cpus;
     const bool knows_memory =
@@ -74,12 +75,12 @@ static void advise_less(struct arena *arena, const struct measured *use, struct 
     if (!use->whole_node && use->memory_option != OPT_MEM_PER_GPU &&
         (too_much || (cpus < use->cpus && use->memory_option != OPT_MEM)))
         words_add(arena, options, memory_request(arena, use, too_much ? needed : use->node_megabytes, cpus));
-    const int64_t minutes = minutes_with_headroom(use->seconds, use->min_minutes);
+    const int64_t minutes = minutes_with_headroom(use->seconds, min_minutes);
     if ((minutes + most(SPARE_MINUTES, minutes / 2)) * 60 <= use->limit_seconds)
         words_add(arena, options, time_request(arena, minutes));
 }
 
-struct words better_request(struct arena *arena, const struct measured *use)
+struct words better_request(struct arena *arena, const struct measured *use, int64_t min_minutes)
 {
     struct words options = {0};
     if (use->outcome == OUT_OF_MEMORY && use->node_megabytes > 0 && use->memory_option != OPT_MEM_PER_GPU)
@@ -91,6 +92,6 @@ struct words better_request(struct arena *arena, const struct measured *use)
             arena, &options,
             time_request(arena, divide_up(times(most(use->limit_seconds, use->seconds / 60 * 60), 2), 60)));
     if (use->outcome == COMPLETED && !use->may_be_cut_short)
-        advise_less(arena, use, &options);
+        advise_less(arena, use, min_minutes, &options);
     return options;
 }

@@ -7,30 +7,50 @@ enum outcome { COMPLETED, FAILED, CANCELLED, OUT_OF_MEMORY, OUT_OF_TIME };
 
 enum coverage {
     WHOLE_JOB,
-    FIRST_NODE,
+    SOME_NODES,  /* as many as `nodes_reported` */
     SCRIPT_ONLY, /* memory only: the largest of the script's own processes */
 };
 
+/* One GPU that was sampled. */
+struct gpu_use {
+    const char *node;
+    int64_t number;                    /* as in /dev/nvidiaN */
+    int64_t mean_percent;              /* of the time in which a kernel ran on it */
+    int64_t peak_megabytes, megabytes; /* of its own memory; or NOT_MEASURED */
+};
+
+/* One job, or several of a kind taken together. Zero and NULL mean "not known" unless a member says more. */
 struct measured {
-    const char *job;
+    const char *job, *name, *partition;
     enum outcome outcome;
     int64_t array_tasks; /* 0: not a summary of an array */
     int64_t nodes, tasks;
-    int64_t cores, cpus;       /* where CPU time was measured */
-    int64_t seconds;           /* for an array, of the longest task */
-    int64_t limit_seconds;     /* 0: not known */
-    int64_t core_milliseconds; /* cores times elapsed time, over all tasks of an array */
-    int64_t cpu_milliseconds;  /* or NOT_MEASURED */
-    int64_t busy_millicores;   /* of the busiest task of an array */
-    int64_t peak_megabytes;    /* on a node, or NOT_MEASURED */
-    int64_t node_megabytes;    /* granted on a node; 0: not known */
+    int64_t cores, cpus; /* on all nodes where CPU time was measured */
+    int64_t seconds;     /* of the longest job */
+    int64_t limit_seconds;
+    int64_t core_milliseconds; /* cores times elapsed time, over all the jobs */
+    int64_t cpu_milliseconds;  /* likewise; or NOT_MEASURED */
+    int64_t busy_millicores;   /* of the busiest job */
+    int64_t peak_megabytes;    /* on the fullest node, or NOT_MEASURED */
+    int64_t node_megabytes;    /* granted on that node */
     enum coverage cpu_coverage, memory_coverage;
     bool may_be_cut_short; /* it traps signals, so an exit status of 0 does not show that it finished */
     bool tasks_unknown;
     bool peak_may_be_low; /* it was sampled too few times */
-    bool includes_cache, whole_node, has_gpus;
+    bool peak_is_bound; /* it is a sum over nodes or steps, so no node held more but all may have held less */
+    bool includes_cache, whole_node;
     enum option_id memory_option; /* how the job asked; OPTION_COUNT: not known */
-    int64_t min_minutes;          /* the site's floor for a time limit */
+
+    bool has_gpus;        /* or parts of one */
+    int64_t gpus;         /* granted on all nodes */
+    bool gpus_never_used; /* accounting gathered their peak use, and it is 0 */
+
+    /* What only the nodes can tell. */
+    int64_t nodes_reported;
+    int64_t total_megabytes; /* the sum of the nodes' peaks */
+    struct words idle_nodes;
+    const struct gpu_use *gpu_uses;
+    size_t gpu_use_count;
 };
 
 /* In hundredths of a percent, or NOT_MEASURED. Busy cores count as 100% whatever their hardware threads. */
@@ -42,4 +62,4 @@ int64_t minutes_with_headroom(int64_t seconds, int64_t min_minutes);
 int64_t cores_with_headroom(int64_t busy_millicores);
 
 /* Options such as "--mem=12G"; none if the request fitted or the figures cannot tell. */
-struct words better_request(struct arena *arena, const struct measured *use);
+struct words better_request(struct arena *arena, const struct measured *use, int64_t min_minutes);

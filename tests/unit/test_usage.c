@@ -63,7 +63,7 @@ static void cgroup_of_something_else_is_not_read(void)
 
 static const char *advice_for(struct measured use)
 {
-    return words_join(&arena, better_request(&arena, &use), " ");
+    return words_join(&arena, better_request(&arena, &use, 0), " ");
 }
 
 static void advice_rests_only_on_whole_figures(void)
@@ -83,7 +83,7 @@ static void advice_rests_only_on_whole_figures(void)
     struct measured use = idle;
     assert_string_equal(advice_for(use), "--cpus-per-task=3 --mem=12G --time=01:30:00");
     use.memory_coverage = SCRIPT_ONLY;
-    use.cpu_coverage = FIRST_NODE;
+    use.cpu_coverage = SOME_NODES;
     assert_string_equal(advice_for(use), "--time=01:30:00");
     use = idle;
     use.outcome = OUT_OF_MEMORY;
