@@ -110,3 +110,13 @@ enum argument_kind arguments_next(struct arguments *arguments)
     arguments->letters = takes_value ? NULL : rest;
     return finish(arguments, entry, takes_value ? rest : NULL);
 }
+
+bool is_slurm_option(const char *name)
+{
+    for (enum dialect dialect = FOR_SBATCH; dialect <= FOR_SRUN; dialect++) {
+        const char *const entry = find_long(dialect, name, strlen(name));
+        if (entry != NULL && name_length(entry) == strlen(name))
+            return true;
+    }
+    return false;
+}

@@ -23,3 +23,5 @@ struct arguments {
 };
 
 enum argument_kind arguments_next(struct arguments *arguments);
+/* Whether this is the full long name of an option of sbatch or srun, in any supported release. */
+bool is_slurm_option(const char *name);

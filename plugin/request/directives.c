@@ -45,13 +45,11 @@ static void apply_option(struct arena *arena, const struct arguments *arguments,
                          struct request *request, struct refusal *refusal)
 {
     const enum option_id id = option_named(arguments->name);
-    if (id == OPTION_COUNT)
-        return;
     const enum option_id memory = memory_option(request);
     if (id >= OPT_MEM && id <= OPT_MEM_PER_GPU && memory != OPTION_COUNT && memory != id)
         refuse(refusal, line,
                format(arena, "--%s and --%s exclude each other", option_name(memory), option_name(id)), true);
-    if (!request_set(arena, request, id, arguments->value, line))
+    if (!request_set_named(arena, request, arguments->name, arguments->value, line))
         refuse(refusal, line,
                format(arena, "\"%.60s\" is no valid value for --%s", arguments->value, arguments->name),
                true);
@@ -145,9 +143,11 @@ void apply_sbatch_variables(struct arena *arena, struct request *request)
         {"GPUS_PER_TASK", OPT_GPUS_PER_TASK},
         {"GRES", OPT_GRES},
         {"HINT", OPT_HINT},
+        {"JOB_NAME", OPT_JOB_NAME},
         {"MEM_PER_CPU", OPT_MEM_PER_CPU},
         {"MEM_PER_GPU", OPT_MEM_PER_GPU},
         {"MEM_PER_NODE", OPT_MEM},
+        {"OPEN_MODE", OPT_OPEN_MODE},
         {"OUTPUT", OPT_OUTPUT},
         {"OVERCOMMIT", OPT_OVERCOMMIT},
         {"PARTITION", OPT_PARTITION},

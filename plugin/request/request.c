@@ -17,7 +17,8 @@ enum value_kind {
     GRES_LIST,
     HOSTS,
     ARRAY,
-    EXCLUSIVE
+    EXCLUSIVE,
+    OPEN_MODE
 };
 
 static const struct {
@@ -67,6 +68,10 @@ static const struct {
     [OPT_CHDIR] = {"chdir", TEXT},
     [OPT_EXPORT] = {"export", TEXT},
     [OPT_EXPORT_FILE] = {"export-file", TEXT},
+    [OPT_JOB_NAME] = {"job-name", TEXT},
+    [OPT_OPEN_MODE] = {"open-mode", OPEN_MODE},
+    [OPT_LICENSES] = {"licenses", TEXT},
+    [OPT_DEPENDENCY] = {"dependency", TEXT},
     [OPT_WRAP] = {"wrap", TEXT},
     [OPT_HYGIENE] = {"hygiene", TEXT},
     [OPT_HYGIENE_ALLOW] = {"hygiene-allow", TEXT},
@@ -163,6 +168,9 @@ static bool parse_value(struct arena *arena, enum value_kind kind, struct stated
     case EXCLUSIVE: /* =user, =mcs and =topo keep others out but hand over no more CPUs */
         stated->number = *value == '\0' || strcasecmp(value, "exclusive") == 0 || same(value, "allocation");
         return true;
+    case OPEN_MODE: /* Slurm reads only the first letter */
+        stated->number = is_one_of(*value, "aA");
+        return is_one_of(*value, "aAtT");
     case NODE_RANGE:
         return parse_nodes(value, stated);
     case SIZE:
@@ -220,6 +228,46 @@ bool request_set(struct arena *arena, struct request *request, enum option_id id
         if (other != id)
             request_clear(request, other);
     return true;
+}
+
+bool request_set_named(struct arena *arena, struct request *request, const char *name, const char *value,
+                       uint32_t line)
+{
+    const enum option_id id = option_named(name);
+    if (id != OPTION_COUNT)
+        return request_set(arena, request, id, value, line);
+    struct other_option *const other = arena_alloc(arena, sizeof *other);
+    *other = (struct other_option){arena_string(arena, name), or_else(value, ""), line, request->others};
+    request->others = other;
+    return true;
+}
+
+static const struct other_option *find_other(const struct other_option *other, const char *name)
+{
+    while (other != NULL && !same(other->name, name))
+        other = other->older;
+    return other;
+}
+
+struct stated option_given(struct arena *arena, const struct request *request, const char *name)
+{
+    const enum option_id id = option_named(name);
+    if (id != OPTION_COUNT)
+        return request->option[id];
+    const struct other_option *const other = find_other(request->others, name);
+    if (other != NULL)
+        return (struct stated){.value = other->value, .typed = other->value, .line = other->line};
+    return (struct stated){.value = request->ask_slurm != NULL ? request->ask_slurm(arena, name) : NULL};
+}
+
+void request_override(struct arena *arena, struct request *request, const struct request *later)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        if (states(later, id))
+            (void)request_set(arena, request, id, value_of(later, id), 0);
+    for (const struct other_option *other = later->others; other != NULL; other = other->older)
+        if (find_other(later->others, other->name) == other)
+            (void)request_set_named(arena, request, other->name, other->value, 0);
 }
 
 void request_set_number(struct arena *arena, struct request *request, enum option_id id, int64_t number)

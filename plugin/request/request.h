@@ -47,6 +47,10 @@ enum option_id {
     OPT_CHDIR,
     OPT_EXPORT,
     OPT_EXPORT_FILE,
+    OPT_JOB_NAME,
+    OPT_OPEN_MODE, /* its number is 1 for "append" */
+    OPT_LICENSES,
+    OPT_DEPENDENCY,
     OPT_WRAP,
     OPT_HYGIENE,
     OPT_HYGIENE_ALLOW,
@@ -62,8 +66,18 @@ struct stated {
     const char *gpu_type; /* GPU options: NULL for any type */
 };
 
+/* An option that has no id, as only a site's own rules read it. Copies of a request share these. */
+struct other_option {
+    const char *name, *value;
+    uint32_t line;
+    const struct other_option *older;
+};
+
 struct request {
     struct stated option[OPTION_COUNT];
+    const struct other_option *others;
+    /* Inside a client: Slurm's own answer, for options that were typed where we cannot see. */
+    const char *(*ask_slurm)(struct arena *arena, const char *name);
 };
 
 const char *option_name(enum option_id id);
@@ -73,6 +87,14 @@ enum option_id option_named(const char *name);
 /* Sets or replaces an option. Returns false, changing nothing, if Slurm would refuse the value. */
 bool request_set(struct arena *arena, struct request *request, enum option_id id, const char *value,
                  uint32_t line);
+/* The same for any option, by its full long name. */
+bool request_set_named(struct arena *arena, struct request *request, const char *name, const char *value,
+                       uint32_t line);
+/* Any option by its full long name. `value` is NULL if it is not given, and "" for a flag. Options that have
+ * no id are known only at submission. */
+struct stated option_given(struct arena *arena, const struct request *request, const char *name);
+/* Applies all that `later` states on top of `request`, as the command line overrides directives. */
+void request_override(struct arena *arena, struct request *request, const struct request *later);
 void request_set_number(struct arena *arena, struct request *request, enum option_id id, int64_t number);
 void request_clear(struct request *request, enum option_id id);
 /* Takes an option's line and spelling from the request as typed, if that has the same value. */

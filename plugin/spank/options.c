@@ -73,7 +73,7 @@ static void read_option(struct arena *arena, const char *name, struct request *r
 struct request merged_request(struct arena *arena)
 {
     static const char *const read_first[] = {"tres-per-task", "tasks-per-node", "ntasks-per-tres", "cluster"};
-    struct request request = {0};
+    struct request request = {.ask_slurm = option_value};
     for (size_t i = 0; i < COUNT_OF(read_first); i++)
         read_option(arena, read_first[i], &request);
     for (enum option_id id = 0; id < OPT_HYGIENE; id++)
@@ -102,8 +102,8 @@ static int replay_component(const struct replay *replay, int first, struct reque
         const struct option *entry = replay->table;
         while (entry->name != NULL && entry->val != found)
             entry++;
-        if (entry->name != NULL && option_named(entry->name) != OPTION_COUNT)
-            (void)request_set(replay->arena, typed, option_named(entry->name), optarg, 0);
+        if (entry->name != NULL)
+            (void)request_set_named(replay->arena, typed, entry->name, optarg, 0);
     }
     return first + optind;
 }
@@ -117,8 +117,7 @@ static int read_component(const struct replay *replay, int first, struct request
     for (enum argument_kind kind; (kind = arguments_next(&arguments)) != ARGUMENT_END;) {
         if (kind != ARGUMENT_OPTION)
             return -1;
-        if (option_named(arguments.name) != OPTION_COUNT)
-            (void)request_set(replay->arena, typed, option_named(arguments.name), arguments.value, 0);
+        (void)request_set_named(replay->arena, typed, arguments.name, arguments.value, 0);
     }
     return (int)arguments.next;
 }

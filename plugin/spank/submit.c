@@ -65,9 +65,8 @@ static struct request typed_request(size_t component)
             (int64_t)read_directives(&plugin.arena, job->script->source.text, component, &typed).components);
     if (job->client == CLIENT_SBATCH)
         apply_sbatch_variables(&plugin.arena, &typed);
-    for (enum option_id id = 0; id < OPTION_COUNT && component < submission.line.components; id++)
-        if (states(submission.line.typed[component], id))
-            (void)request_set(&plugin.arena, &typed, id, value_of(submission.line.typed[component], id), 0);
+    if (component < submission.line.components)
+        request_override(&plugin.arena, &typed, submission.line.typed[component]);
     return typed;
 }
 
@@ -184,6 +183,7 @@ static void judge_component(void)
     const struct request typed = typed_request(job->component);
     for (enum option_id id = 0; id < OPT_HYGIENE; id++)
         request_adopt_spelling(&job->request, &typed, id);
+    job->request.others = typed.others;
     job->components = job->components > job->component ? job->components : job->component + 1;
     gather(&submission.files, submission.site, job);
     judge(&plugin.arena, submission.book, job, &submission.verdict);
