@@ -49,7 +49,8 @@ void put_findings(struct text *text, const struct style *style, struct findings 
                             shortened(text->arena, quote)));
         if (finding->cost != NULL)
             put_line(text, "  cost: ", finding->cost);
-        put_line(text, style->colour ? "  \033[1mhelp\033[0m: " : "  help: ", finding->help);
+        put_line(text,
+                 style->colour ? "  \033[1mhelp\033[0m: " : "  help: ", help_in_words(text->arena, finding));
     }
 }
 
@@ -93,7 +94,7 @@ void put_finding_json(struct text *text, const struct finding *finding, const ch
     text_put(text, ",\"cost\":");
     put_json(text, finding->cost);
     text_put(text, ",\"help\":");
-    put_json(text, finding->help);
+    put_json(text, help_in_words(text->arena, finding));
     text_printf(text, ",\"component\":%zu}\n", finding->component);
 }
 
@@ -103,5 +104,5 @@ void put_finding_gcc(struct text *text, const struct finding *finding, const cha
              format(text->arena, "%s:%u:1: %s: %s; help: %s [%s]",
                     finding->place.source != NULL ? finding->place.source->name : file,
                     finding->place.line > 0 ? finding->place.line : 1, level_name(finding->level),
-                    finding->message, finding->help, finding->rule->id));
+                    finding->message, help_in_words(text->arena, finding), finding->rule->id));
 }

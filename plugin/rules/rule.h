@@ -2,6 +2,7 @@
 #pragma once
 #include "job/job.h"
 #include "request/units.h"
+#include "rules/fixes.h"
 
 #include <inttypes.h>
 
@@ -29,6 +30,7 @@ struct finding {
     enum level level;
     struct place place;
     const char *message, *cost, *help; /* cost may be NULL */
+    struct fix *fixes;                 /* best first */
     int64_t idle_cores;
     bool doubtful; /* it rests on something that may not hold, so it never rejects */
     bool too_new;  /* for the site's edition, so that the site's strict mode leaves it a warning */
@@ -50,6 +52,22 @@ enum rule_trait {
     ABOUT_LOG = 1 << 8,         /* needs the paths of the job's log, which accounting does not keep */
 };
 
+/* A file beside the scripts of a rule's page. */
+struct side_file {
+    const char *name, *wrong;
+    const char *right; /* NULL: the same */
+};
+
+/* Where the examples on a rule's page hold; a test judges them there. Any field may be left out. */
+struct example_setting {
+    const char *profile; /* "graham" for config/sites/graham.conf */
+    const char *site;    /* the text of a site file, or what is added to the profile */
+    const char *release; /* of Slurm; 24.11 if none is named */
+    const char *history; /* of the wrong and the right job alike, as a history file holds it */
+    const char *wrong_arguments, *right_arguments; /* after the script's name */
+    struct side_file files[2];
+};
+
 struct rule {
     const char *id;
     enum level level;
@@ -60,6 +78,7 @@ struct rule {
      * Does no I/O and changes nothing but the arena. */
     bool (*check)(const struct subject *subject, struct finding *finding);
     const char *summary, *why, *wrong, *right; /* its page in the manual */
+    struct example_setting example;
 };
 
 /* subject.c */

@@ -56,7 +56,7 @@ const char *judge_to_text(const struct site *site, const struct job *job)
         const struct finding *const finding = &verdict.shown.items[i];
         text_item(&text, "\n",
                   format(&arena, "%s[%s]: %s | help: %s", level_name(finding->level), finding->rule->id,
-                         finding->message, finding->help));
+                         finding->message, help_in_words(&arena, finding)));
     }
     return text_string(&text);
 }

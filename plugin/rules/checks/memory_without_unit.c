@@ -9,8 +9,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     point_at(subject, finding, id);
     finding->message = format(subject->arena, "%s is " I64 " megabytes", written(subject, id), number);
     finding->cost = "the job is likely to be killed for lack of memory";
-    finding->help = format(subject->arena, "use \"%sG\" for gigabytes, or \"%sM\" if megabytes are meant",
-                           written(subject, id), written(subject, id));
+    propose_options(subject, finding, "for gigabytes", "%sG", written(subject, id));
+    propose_options(subject, finding, "if megabytes are meant", "%sM", written(subject, id));
     return true;
 }
 
