@@ -14,13 +14,16 @@ static void refuse(struct refusal *refusal, uint32_t line, const char *cause, bo
         *refusal = (struct refusal){cause, line, changes_request};
 }
 
-bool split_directive(struct arena *arena, const char *at, struct words *words)
+/* Adds the words from `at` on, which is on this line of the script. */
+static bool split_placed(struct arena *arena, const char *script, const char *at, uint32_t line,
+                         struct placed_words *found)
 {
     for (;;) {
         at += strspn(at, BLANKS);
         if (*at == '\0' || *at == '\n' || *at == '#')
             return true;
         struct text word = {.arena = arena};
+        const char *const start = at;
         char quote = '\0';
         for (; *at != '\0' && *at != '\n' && (quote != '\0' || (*at > '#' || !is_one_of(*at, BLANKS "#")));
              at++) {
@@ -37,13 +40,25 @@ bool split_directive(struct arena *arena, const char *at, struct words *words)
         }
         if (word.length == 0 || quote != '\0')
             return quote == '\0'; /* sbatch drops the rest of the line after an empty word */
-        words_add(arena, words, word.bytes);
+        found->places = arena_extend(arena, found->places, found->words.count, sizeof *found->places);
+        found->places[found->words.count] =
+            (struct place){NULL, line, (uint32_t)(start - script), (uint32_t)(at - script)};
+        words_add(arena, &found->words, word.bytes);
     }
 }
 
-static void apply_option(struct arena *arena, const struct arguments *arguments, uint32_t line,
+bool split_directive(struct arena *arena, const char *at, struct words *words)
+{
+    struct placed_words found = {0};
+    const bool closed = split_placed(arena, at, at, 0, &found);
+    *words = found.words;
+    return closed;
+}
+
+static void apply_option(struct arena *arena, const struct arguments *arguments, struct place place,
                          struct request *request, struct refusal *refusal)
 {
+    const uint32_t line = place.line;
     const enum option_id id = option_named(arguments->name);
     const enum option_id memory = memory_option(request);
     if (id >= OPT_MEM && id <= OPT_MEM_PER_GPU && memory != OPTION_COUNT && memory != id)
@@ -53,10 +68,14 @@ static void apply_option(struct arena *arena, const struct arguments *arguments,
         refuse(refusal, line,
                format(arena, "\"%.60s\" is no valid value for --%s", arguments->value, arguments->name),
                true);
+    else if (id != OPTION_COUNT) {
+        request->option[id].start = place.start;
+        request->option[id].end = place.end;
+    }
 }
 
-void apply_arguments(struct arena *arena, struct words words, const uint32_t *lines, struct request *request,
-                     struct refusal *refusal)
+void apply_arguments(struct arena *arena, struct words words, const struct place *places,
+                     struct request *request, struct refusal *refusal)
 {
     struct arguments arguments = {.dialect = FOR_SBATCH, .words = words};
     while (words.count > 0) {
@@ -64,10 +83,13 @@ void apply_arguments(struct arena *arena, struct words words, const uint32_t *li
         if (kind == ARGUMENT_END && arguments.next >= words.count)
             return;
         const size_t index = kind == ARGUMENT_END ? arguments.next++ : arguments.word;
-        const uint32_t line = lines != NULL ? lines[index] : 0;
+        struct place place = places != NULL ? places[index] : (struct place){0};
+        if (places != NULL && arguments.next > index)
+            place.end = places[arguments.next - 1].end;
+        const uint32_t line = place.line;
         const char *const word = words.items[index];
         if (kind == ARGUMENT_OPTION)
-            apply_option(arena, &arguments, line, request, refusal);
+            apply_option(arena, &arguments, place, request, refusal);
         else if (kind == ARGUMENT_NO_VALUE)
             refuse(refusal, line, format(arena, "--%s needs a value", arguments.name), true);
         else if (kind == ARGUMENT_END)
@@ -92,8 +114,7 @@ struct header read_directives(struct arena *arena, const char *script, size_t co
                               struct request *request)
 {
     struct header header = {.components = 1};
-    struct words words = {0};
-    uint32_t *lines = NULL;
+    struct placed_words *const options = &header.options;
     uint32_t line = 1;
     for (const char *at = script; *at != '\0'; line++, at = strchrnul(at, '\n'), at += *at == '\n') {
         if (!starts_with(at, "#SBATCH") && !starts_with(at, "#SLURM")) {
@@ -103,22 +124,24 @@ struct header read_directives(struct arena *arena, const char *script, size_t co
                 continue;
             break;
         }
-        struct words found = {0};
-        if (!split_directive(arena, at + strlen(at[2] == 'B' ? "#SBATCH" : "#SLURM"), &found))
+        struct placed_words found = {0};
+        if (!split_placed(arena, script, at + strlen(at[2] == 'B' ? "#SBATCH" : "#SLURM"), line, &found))
             refuse(&header.refusal, line, "a quote is not closed", true);
-        if (found.count > 0 &&
-            (strcasecmp(found.items[0], "hetjob") == 0 || strcasecmp(found.items[0], "packjob") == 0)) {
-            header.components++;
-            found = words_from(found, 1);
-        }
-        for (size_t i = 0; i < found.count && header.components == component + 1; i++) {
-            lines = arena_extend(arena, lines, words.count, sizeof *lines);
-            lines[words.count] = line;
-            words_add(arena, &words, found.items[i]);
+        const bool separates = found.words.count > 0 && (strcasecmp(found.words.items[0], "hetjob") == 0 ||
+                                                         strcasecmp(found.words.items[0], "packjob") == 0);
+        header.components += separates;
+        if (header.components != component + 1)
+            continue;
+        header.last_line = (struct place){.line = line};
+        for (size_t i = separates; i < found.words.count; i++) {
+            options->places =
+                arena_extend(arena, options->places, options->words.count, sizeof *found.places);
+            options->places[options->words.count] = found.places[i];
+            words_add(arena, &options->words, found.words.items[i]);
         }
     }
-    header.has_foreign_lines &= !words_have(words, "--ignore-pbs");
-    apply_arguments(arena, words, lines, request, &header.refusal);
+    header.has_foreign_lines &= !words_have(options->words, "--ignore-pbs");
+    apply_arguments(arena, options->words, options->places, request, &header.refusal);
     return header;
 }
 

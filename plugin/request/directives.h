@@ -9,9 +9,17 @@ struct refusal {
     bool changes_request; /* a value that the rules need is lost */
 };
 
+/* Words with their quotes removed, and where each was written. */
+struct placed_words {
+    struct words words;
+    struct place *places;
+};
+
 struct header {
-    size_t components;      /* more than 1 in a heterogeneous job */
-    bool has_foreign_lines; /* #PBS or #BSUB, which sbatch also obeys */
+    struct placed_words options; /* of the component */
+    struct place last_line;      /* its last directive, or nowhere */
+    size_t components;           /* more than 1 in a heterogeneous job */
+    bool has_foreign_lines;      /* #PBS or #BSUB, which sbatch also obeys */
     struct refusal refusal;
 };
 
@@ -22,9 +30,9 @@ struct header read_directives(struct arena *arena, const char *script, size_t co
 /* Splits the text after "#SBATCH" into words, up to the end of its line. False for an unclosed quote. */
 bool split_directive(struct arena *arena, const char *at, struct words *words);
 
-/* Applies sbatch options. `lines` gives each word's line, or is NULL. */
-void apply_arguments(struct arena *arena, struct words words, const uint32_t *lines, struct request *request,
-                     struct refusal *refusal);
+/* Applies sbatch options. `places` gives each word's place, or is NULL. */
+void apply_arguments(struct arena *arena, struct words words, const struct place *places,
+                     struct request *request, struct refusal *refusal);
 void apply_sbatch_variables(struct arena *arena, struct request *request);
 
 /* The words between the `component`th pair of ":" words, and how many such groups there are. */

@@ -334,4 +334,6 @@ void request_adopt_spelling(struct request *request, const struct request *typed
                         ends_with(own->value, other->value + (starts_with(other->value, "./") ? 1 : 0)));
     own->typed = agree ? other->typed : options[id].kind == EXCLUSIVE ? own->typed : NULL;
     own->line = agree ? other->line : 0;
+    own->start = other->start;
+    own->end = other->end;
 }

@@ -1,7 +1,7 @@
 /* What a job asks Slurm for: the options that the rules read, each with where it was written. */
 #pragma once
 #include "base/number.h"
-#include "base/text.h"
+#include "base/source.h"
 
 enum option_id {
     OPT_NODES,
@@ -61,6 +61,7 @@ struct stated {
     const char *value;    /* NULL: not stated */
     const char *typed;    /* the user's own spelling, where it is known */
     uint32_t line;        /* of the directive; 0 for the command line and the environment */
+    uint32_t start, end;  /* its bytes in the script, with its value, if it is a directive */
     int64_t number;       /* a count, megabytes or minutes; for flags, 1 if in force */
     int64_t upper;        /* --nodes: the end of the range */
     const char *gpu_type; /* GPU options: NULL for any type */
@@ -114,6 +115,13 @@ static inline int64_t number_of(const struct request *request, enum option_id id
 static inline const char *value_of(const struct request *request, enum option_id id)
 {
     return request->option[id].value;
+}
+
+/* Nowhere, unless a directive states it. */
+static inline struct place option_place(const struct request *request, enum option_id id)
+{
+    const struct stated *const stated = &request->option[id];
+    return (struct place){NULL, stated->line, stated->start, stated->end};
 }
 
 /* Which of --mem, --mem-per-cpu and --mem-per-gpu is stated, or OPTION_COUNT. */

@@ -3,7 +3,7 @@
 
 void point_at(const struct subject *subject, struct finding *finding, enum option_id id)
 {
-    finding->place = (struct place){.line = id < OPTION_COUNT ? subject->request->option[id].line : 0};
+    finding->place = id < OPTION_COUNT ? option_place(subject->request, id) : (struct place){0};
 }
 
 void point_at_run(struct finding *finding, const struct run *run)
