@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { REPLY_DESCRIPTOR = 3, LONGEST_REPLY = 1 << 20, LONGEST_QUESTION = 8192, REAP_MILLISECONDS = 20 };
+enum { LONGEST_REPLY = 1 << 20, LONGEST_QUESTION = 8192, REAP_MILLISECONDS = 20 };
 
 int64_t monotonic_microseconds(void)
 {
@@ -28,7 +28,7 @@ int64_t monotonic_milliseconds(void)
     return monotonic_microseconds() / 1000;
 }
 
-static bool become(const struct credentials *ids)
+bool become(const struct credentials *ids)
 {
     if (getuid() == 0 && (seteuid(0) != 0 || setgroups(ids->group_count, ids->groups) != 0))
         return false;
@@ -39,19 +39,19 @@ static bool become(const struct credentials *ids)
 }
 
 /* A child stuck in the kernel must not hold the caller's pipes open. */
-static bool keep_only(int reply, bool keeps_stderr)
+bool keep_only(int kept, bool keeps_stderr)
 {
-    if (dup2(reply, REPLY_DESCRIPTOR) < 0)
+    if (dup2(kept, KEPT_DESCRIPTOR) < 0)
         return false;
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     if (!keeps_stderr)
         close(STDERR_FILENO);
 #ifdef SYS_close_range
-    if (syscall(SYS_close_range, REPLY_DESCRIPTOR + 1, ~0U, 0) == 0)
+    if (syscall(SYS_close_range, KEPT_DESCRIPTOR + 1, ~0U, 0) == 0)
         return true;
 #endif
-    for (int descriptor = REPLY_DESCRIPTOR + 1; descriptor < 1024; descriptor++)
+    for (int descriptor = KEPT_DESCRIPTOR + 1; descriptor < 1024; descriptor++)
         close(descriptor);
     return true;
 }
@@ -67,7 +67,7 @@ static void work_and_reply(void *context)
     struct text reply = {.arena = &child->arena};
     child->task->work(&child->arena, child->task->context, &reply);
     /* The terminator tells a whole reply from a torn one. */
-    (void)write_all(REPLY_DESCRIPTOR, text_string(&reply), strlen(text_string(&reply)) + 1);
+    (void)write_all(KEPT_DESCRIPTOR, text_string(&reply), strlen(text_string(&reply)) + 1);
 }
 
 static _Noreturn void run_in_child(const struct child_task *task, int reply)
@@ -166,14 +166,14 @@ static bool receive(int socket, void *bytes, size_t length, int64_t deadline)
 static void serve(void *arena)
 {
     struct question question;
-    while (receive(REPLY_DESCRIPTOR, &question, sizeof question, 0)) {
+    while (receive(KEPT_DESCRIPTOR, &question, sizeof question, 0)) {
         struct text reply = {.arena = arena};
         uint32_t length = 0;
         text_add(&reply, (const char *)&length, sizeof length);
         question.work(arena, question.text, &reply);
         length = (uint32_t)(reply.length - sizeof length);
         memcpy(reply.bytes, &length, sizeof length);
-        if (!write_all(REPLY_DESCRIPTOR, reply.bytes, reply.length))
+        if (!write_all(KEPT_DESCRIPTOR, reply.bytes, reply.length))
             return;
         arena_release(arena, (struct arena_mark){0});
     }

@@ -22,6 +22,12 @@ struct child_task {
 /* Returns the child's whole reply, or NULL with the cause in *failure. */
 const char *child_run(struct arena *arena, const struct child_task *task, const char **failure);
 
+/* For a new child: takes these ids for good. */
+bool become(const struct credentials *ids);
+/* For a new child: moves `kept` to KEPT_DESCRIPTOR and closes the rest. */
+bool keep_only(int kept, bool keeps_stderr);
+enum { KEPT_DESCRIPTOR = 3 };
+
 int64_t monotonic_milliseconds(void);
 int64_t monotonic_microseconds(void);
 

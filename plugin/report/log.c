@@ -14,7 +14,7 @@ enum { LONGEST_VALUE = 128, LONGEST_LINE = 2048 };
 static const char phases[][12] = {"submission", "allocation", "step", "end"};
 
 /* syslog(3) blocks when the daemon is slow, and would change the host program's own log settings. */
-static void send_line(const struct log_source *source, int severity, const char *fields)
+void log_line(const struct log_source *source, int severity, const char *fields)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     char line[LONGEST_LINE];
@@ -36,7 +36,7 @@ static void send_line(const struct log_source *source, int severity, const char 
     }
 }
 
-static void put_field(struct text *text, const char *key, const char *value)
+void put_log_field(struct text *text, const char *key, const char *value)
 {
     text_printf(text, " %s=", key);
     put_token(text, value != NULL && *value != '\0'
@@ -60,22 +60,23 @@ void log_verdict(struct arena *arena, const struct log_source *source, const str
         const int64_t idle = (times(times(finding->idle_cores, minutes), tasks) + 30) / 60;
         struct text line = {.arena = arena};
         text_put(&line, waived ? "event=waiver" : "event=finding");
-        put_field(&line, "user", person_name(job->person));
-        put_field(&line, "account", value_of(&job->request, OPT_ACCOUNT));
-        put_field(&line, "partition", or_else(finding->partition, value_of(&job->request, OPT_PARTITION)));
-        put_field(&line, "job", source->job_id > 0 ? format(arena, I64, source->job_id) : NULL);
-        put_field(&line, "phase", phases[source->phase]);
-        put_field(&line, "rule", finding->rule->id);
-        put_field(&line, "level", level_name(finding->level));
-        put_field(&line, "verdict",
-                  waived              ? "waived"
-                  : !verdict->rejects ? "accepted"
-                  : audits            ? "would-reject"
-                                      : "rejected");
-        put_field(&line, "idle_core_hours",
-                  minutes > 0 && minutes != NO_TIME_LIMIT ? format(arena, I64, idle) : NULL);
-        put_field(&line, "shown", waived || audits ? "no" : "yes");
-        send_line(source, verdict->rejects && !audits ? LOG_NOTICE : LOG_INFO, line.bytes);
+        put_log_field(&line, "user", person_name(job->person));
+        put_log_field(&line, "account", value_of(&job->request, OPT_ACCOUNT));
+        put_log_field(&line, "partition",
+                      or_else(finding->partition, value_of(&job->request, OPT_PARTITION)));
+        put_log_field(&line, "job", source->job_id > 0 ? format(arena, I64, source->job_id) : NULL);
+        put_log_field(&line, "phase", phases[source->phase]);
+        put_log_field(&line, "rule", finding->rule->id);
+        put_log_field(&line, "level", level_name(finding->level));
+        put_log_field(&line, "verdict",
+                      waived              ? "waived"
+                      : !verdict->rejects ? "accepted"
+                      : audits            ? "would-reject"
+                                          : "rejected");
+        put_log_field(&line, "idle_core_hours",
+                      minutes > 0 && minutes != NO_TIME_LIMIT ? format(arena, I64, idle) : NULL);
+        put_log_field(&line, "shown", waived || audits ? "no" : "yes");
+        log_line(source, verdict->rejects && !audits ? LOG_NOTICE : LOG_INFO, line.bytes);
     }
 }
 
@@ -93,5 +94,5 @@ void log_failure(const struct log_source *source, uid_t user, const char *cause)
                                 : *cause == '"'                                          ? '\''
                                                                                          : *cause);
     memcpy(line + length, "\"", 2);
-    send_line(source, LOG_WARNING, line);
+    log_line(source, LOG_WARNING, line);
 }

@@ -13,3 +13,7 @@ void log_verdict(struct arena *arena, const struct log_source *source, const str
                  const struct job *job, const struct verdict *verdict);
 /* Allocates nothing, so that it works when memory has run out. */
 void log_failure(const struct log_source *source, uid_t user, const char *cause);
+
+/* For other events: " key=value", with "-" for NULL or "", and the line that such fields make up. */
+void put_log_field(struct text *text, const char *key, const char *value);
+void log_line(const struct log_source *source, int severity, const char *fields);
