@@ -46,3 +46,9 @@ struct site *open_site(const struct invocation *invocation, bool optional)
         (void)complain(invocation->arena, "the plugin would not obey %s", distrust);
     return site;
 }
+
+const struct site *site_if_any(const struct invocation *invocation)
+{
+    const struct site *const site = open_site(invocation, true);
+    return site != NULL || invocation->config != NULL ? site : site_empty(invocation->arena);
+}

@@ -42,3 +42,5 @@ void print_text(const struct text *text);
 const char *site_path(const struct invocation *invocation);
 /* NULL after complaining. If it is `optional` and there is no file to be found, an empty site. */
 struct site *open_site(const struct invocation *invocation, bool optional);
+/* For commands that can do without one: a faulty site file is fatal only if --config names it. */
+const struct site *site_if_any(const struct invocation *invocation);

@@ -5,7 +5,6 @@
 #include "request/arguments.h"
 #include "request/directives.h"
 #include "request/units.h"
-#include "sacct.h"
 
 /* Slurm stores the words without their quotes. After a name or a comment, more options mean that it had
  * blanks. */
@@ -49,15 +48,15 @@ static bool apply_command(struct arena *arena, struct words words, struct job *j
 }
 
 /* Accounting keeps totals, with Slurm's defaults filled in. */
-static void apply_totals(struct arena *arena, const struct policy *policy, const char *const *fields,
+static void apply_totals(struct arena *arena, const struct policy *policy, const struct record *record,
                          bool whole_node, struct request *request)
 {
-    const char *const resources = fields[PAST_RESOURCES];
+    const char *const resources = record->asked;
     const int64_t cpus = whole_number(sacct_resource(arena, resources, "cpu"));
     const int64_t asked_nodes = whole_number(sacct_resource(arena, resources, "node"));
     const int64_t gpus = whole_number(sacct_resource(arena, resources, "gres/gpu"));
     const int64_t megabytes = sacct_kilobytes(sacct_resource(arena, resources, "mem")) / 1024;
-    const int64_t nodes = most(whole_number(fields[PAST_NODES]), 1);
+    const int64_t nodes = most(record->nodes, 1);
     if (!states(request, OPT_NODES) && (asked_nodes > 1 || nodes == 1))
         request_set_number(arena, request, OPT_NODES, most(asked_nodes, 1));
     const struct demand demand = demand_of(request);
@@ -72,32 +71,32 @@ static void apply_totals(struct arena *arena, const struct policy *policy, const
     if (megabytes > 0 && !by_default && memory_option(request) == OPTION_COUNT && (nodes == 1 || !whole_node))
         request_set_number(arena, request, nodes == 1 ? OPT_MEM : OPT_MEM_PER_CPU,
                            nodes == 1 ? megabytes : megabytes / most(cpus, 1));
-    if (whole_number(fields[PAST_LIMIT]) > 0 && !states(request, OPT_TIME))
-        request_set_number(arena, request, OPT_TIME, whole_number(fields[PAST_LIMIT]));
+    if (record->limit_minutes > 0 && !states(request, OPT_TIME))
+        request_set_number(arena, request, OPT_TIME, record->limit_minutes);
 }
 
-void rebuild_job(struct arena *arena, const struct site *site, const char *const *fields, const char *script,
-                 struct past_job *past)
+void rebuild_job(struct arena *arena, const struct site *site, const struct record *record,
+                 const char *script, struct past_job *past)
 {
-    static const struct {
-        enum past_field field;
+    const struct {
+        const char *value;
         enum option_id id;
-    } copied[] = {{PAST_ACCOUNT, OPT_ACCOUNT},
-                  {PAST_PARTITION, OPT_PARTITION},
-                  {PAST_QOS, OPT_QOS},
-                  {PAST_RESERVATION, OPT_RESERVATION}};
+    } copied[] = {{record->account, OPT_ACCOUNT},
+                  {record->partition, OPT_PARTITION},
+                  {record->qos, OPT_QOS},
+                  {record->reservation, OPT_RESERVATION}};
     struct job *const job = &past->job;
-    const struct words command = words_split(arena, fields[PAST_COMMAND], " ");
+    const struct words command = words_split(arena, record->command, " ");
     const char *const client = command.count > 0 ? base_name(command.items[0]) : "";
     job->client = same(client, "srun") ? CLIENT_SRUN : same(client, "salloc") ? CLIENT_SALLOC : CLIENT_SBATCH;
     job->skips_advice = true;
     job->script_name = "script";
-    job->submit_folder = *fields[PAST_FOLDER] == '/' ? fields[PAST_FOLDER] : NULL;
+    job->submit_folder = *record->folder == '/' ? record->folder : NULL;
     job->files = arena_alloc(arena, sizeof *job->files);
     *job->files = (struct files){.arena = arena};
     job->sources = arena_alloc(arena, sizeof *job->sources);
     *job->sources = (struct source_cache){.arena = arena, .files = job->files};
-    const char *const plus_sign = strchr(fields[PAST_ID], '+');
+    const char *const plus_sign = strchr(record->id, '+');
     if (script != NULL && plus_sign == NULL) {
         const char *const text = or_else(unwrap_script(script), script);
         job->script = script_parse(arena, (struct source){"script", NULL, text, strlen(text)});
@@ -109,14 +108,14 @@ void rebuild_job(struct arena *arena, const struct site *site, const char *const
     request_clear(&job->request, OPT_CHDIR); /* the folder is already that one */
     request_clear(&job->request, OPT_CLUSTERS);
     for (size_t i = 0; i < COUNT_OF(copied); i++)
-        if (*fields[copied[i].field] != '\0')
-            (void)request_set(arena, &job->request, copied[i].id, fields[copied[i].field], 0);
+        if (*copied[i].value != '\0')
+            (void)request_set(arena, &job->request, copied[i].id, copied[i].value, 0);
     if (has_command && !past->lacks_script)
         return;
-    const struct partition *const partition = site_partition(site, fields[PAST_PARTITION]);
+    const struct partition *const partition = site_partition(site, record->partition);
     const bool whole_node =
         (partition != NULL && partition->whole_node) || number_of(&job->request, OPT_EXCLUSIVE) > 0;
-    apply_totals(arena, partition != NULL ? &partition->policy : &site->policy, fields, whole_node,
+    apply_totals(arena, partition != NULL ? &partition->policy : &site->policy, record, whole_node,
                  &job->request);
     if (!states(&job->request, OPT_OUTPUT))
         past->unjudged = ABOUT_LOG;

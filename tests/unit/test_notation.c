@@ -1,10 +1,10 @@
 /* Slurm's notations, and text on its way out. */
 #include "judging.h"
 
+#include "accounting/sacct.h"
 #include "base/escape.h"
 #include "job/note.h"
 #include "request/lists.h"
-#include "sacct.h"
 
 static int64_t array_tasks(const char *text)
 {

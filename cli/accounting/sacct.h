@@ -3,7 +3,7 @@
 #pragma once
 #include "base/text.h"
 
-enum { MOST_SACCT_FIELDS = 24 };
+enum { MOST_SACCT_FIELDS = 32 };
 
 /* Start with an empty `pending`. The last field must be one that users cannot write. */
 struct sacct_reader {

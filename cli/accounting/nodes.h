@@ -1,0 +1,23 @@
+/* The nodes that a job ran on. Accounting counts CPUs, and knows neither their cores nor a node's size. */
+#pragma once
+#include "record.h"
+#include "site/site.h"
+#include "table.h"
+
+struct node_shape {
+    int64_t cpus, threads_per_core; /* 0: not known */
+    bool has_gpus;
+};
+
+struct node_book {
+    const struct site *site;
+    const char *clusters;
+    struct table clusters_asked, shapes;
+};
+
+/* `clusters` is the value of --clusters, or NULL. */
+struct node_book node_book_new(struct arena *arena, const struct site *site, const char *clusters);
+/* NULL if the site file does not describe it. */
+const struct partition *partition_of(const struct node_book *book, const struct record *job);
+/* That of the job's first node: from the site file if its partition has one shape, or else from sinfo. */
+struct node_shape shape_of(struct node_book *book, const struct record *job);

@@ -1,0 +1,61 @@
+/* One run of a job as accounting has it, with its steps added up. */
+#pragma once
+#include "sacct.h"
+
+/* Which columns are read. */
+enum detail {
+    FOR_RUNS = 1,          /* what was held and used, with steps */
+    FOR_SUBMISSIONS = 2,   /* what was asked for */
+    WITH_COMMAND_LINE = 4, /* from Slurm 21.08 */
+};
+
+/* Figures are -1 where no step has them. */
+struct step_totals {
+    int64_t count, most_tasks;
+    int64_t kilobytes;      /* the peak of the whole job; steps that overlap are added up */
+    int64_t node_kilobytes; /* no node held more */
+    bool node_peak_is_bound;
+    bool out_of_memory;
+    int64_t gpu_percent, gpu_kilobytes; /* peaks, from Slurm 23.02 */
+};
+
+/* Text that was not read is "", and numbers and times that are not known are -1. */
+struct record {
+    const char *id;     /* "12", "12_3" or "12+1" */
+    const char *raw_id; /* the number that the job has on its nodes */
+    const char *cluster, *user, *account, *partition, *qos, *reservation, *name, *state, *node_list;
+    const char *asked, *granted; /* lists for sacct_resource */
+    const char *folder, *command;
+    int64_t submitted, eligible, start, end;
+    int64_t seconds; /* without the time that it was suspended */
+    int64_t limit_minutes, nodes, cpus, cpu_milliseconds;
+    struct step_totals steps;
+
+    /* Only in the row of a step. */
+    int64_t tasks, largest_task_kilobytes;
+    const char *used;
+};
+
+struct memory_change;
+
+/* Turns sacct's rows into records. Set the first three members, and `arena.parent`. */
+struct assembler {
+    uint32_t detail;
+    void (*take)(void *context, const struct record *record); /* the record lasts only for the call */
+    void *context;
+    struct arena arena;
+    bool is_open;
+    struct record job;
+    struct memory_change *changes;
+    size_t change_count;
+};
+
+/* For sacct's --format. */
+const char *column_names(struct arena *arena, uint32_t detail);
+void assembler_add(void *assembler, const char *const *fields);
+/* Hands over the last job, and frees the assembler's memory. */
+void assembler_finish(struct assembler *assembler);
+
+struct record record_copy(struct arena *arena, const struct record *record);
+bool has_started(const struct record *record);
+bool has_ended(const struct record *record);

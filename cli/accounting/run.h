@@ -1,0 +1,23 @@
+/* What a run of a job held and used, in the terms of the efficiency report. */
+#pragma once
+#include "nodes.h"
+#include "usage/efficiency.h"
+
+struct job_run {
+    const struct record *record;
+    struct measured use; /* nothing is measured until it has ended */
+    struct node_shape node;
+    int64_t megabytes; /* granted on all nodes; 0: memory is not accounted */
+    bool fills_nodes;  /* no other job could have had their memory */
+};
+
+/* What is learnt once about a cluster, for all of its runs. */
+struct surveyor {
+    struct arena *arena;
+    struct node_book nodes;
+    struct table gathers_gpu_use; /* of bool, by partition */
+};
+
+struct surveyor surveyor_new(struct arena *arena, const struct site *site, const char *clusters);
+/* The job must have started. The run points into the record. */
+struct job_run measure_run(struct surveyor *surveyor, const struct record *job);

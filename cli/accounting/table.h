@@ -1,0 +1,29 @@
+/* Values found by name, for as many names as a cluster has users, nodes or jobs. */
+#pragma once
+#include "base/text.h"
+
+struct table_entry {
+    struct table_entry *next;
+    const char *key;
+    int64_t value[]; /* really the caller's type */
+};
+
+/* Start with {.arena = arena, .value_size = sizeof(TYPE)}. */
+struct table {
+    struct arena *arena;
+    size_t value_size, count, bucket_count;
+    struct table_entry **buckets;
+};
+
+/* NULL if the key is not there. */
+void *table_find(const struct table *table, const char *key);
+/* Adds a copy of the key with a zeroed value if it is not there. Values never move. */
+void *table_get(struct table *table, const char *key) __attribute__((returns_nonnull));
+/* All `count` entries, greatest `weight` first, and by key where that is equal. */
+struct table_entry **table_ranked(struct arena *arena, const struct table *table,
+                                  double (*weight)(const void *value));
+
+static inline void *entry_value(struct table_entry *entry)
+{
+    return entry->value;
+}
