@@ -109,6 +109,7 @@ struct behaviour {
 
     struct count memory;   /* megabytes that it is told it may take, for each of `memory_shares` */
     int64_t memory_shares; /* threads or ranks that take that much each; 0 stands for 1 */
+    int64_t memory_unit;   /* megabytes for each unit of a number written at its place; 0 stands for 1 */
 
     struct missing_read *missing_reads;
     size_t missing_read_count;

@@ -16,6 +16,7 @@ enum role {
     ROLE_LAUNCHER /* starts the job's tasks */
 };
 
+/* A trait that is not set is not known: its absence proves nothing. */
 enum program_trait {
     ANY_FOLDER = 1 << 0,      /* a file of this name is this program, wherever it lies */
     FAMILY = 1 << 1,          /* also NAME_anything, as in lmp_mpi */
@@ -24,10 +25,46 @@ enum program_trait {
     HIDES_COMMAND = 1 << 4,   /* containers: the words after the image go to a program inside it */
     WRITES_OPERANDS = 1 << 5, /* it may create or change the files that its words name, as cp and gcc do */
     WRITES_ANYTHING = 1 << 6, /* it may create or change any file in its folder, as make, git and tar do */
-    PREPARES_SHELL =
-        1 << 7,           /* what it prints for eval only sets up its own environment, as conda's hook does */
-    NAMES_HOSTS = 1 << 8, /* it lists or reaches the job's other nodes */
-    RUNS_FOREVER = 1 << 9 /* a monitor or a server, which is meant to end with the job */
+    PREPARES_SHELL = 1 << 7,  /* it only sets up an environment, itself or in what it prints for eval */
+    NAMES_HOSTS = 1 << 8,     /* it lists or reaches the job's other nodes */
+    RUNS_FOREVER = 1 << 9,    /* a monitor or a server, which is meant to end with the job */
+    /* The rest are for programs that compute. */
+    ONE_NODE = 1 << 10,             /* it starts nothing on another node */
+    SPREADS = 1 << 11,              /* it is made to reach other nodes by itself */
+    CPU_ONLY = 1 << 12,             /* it has no code for GPUs */
+    WITH_MPI = 1 << 13,             /* it is always an MPI program */
+    WITHOUT_MPI = 1 << 14,          /* it knows nothing of ranks, nor of Slurm */
+    WITH_OPENMP = 1 << 15,          /* without its flags, OMP_NUM_THREADS sets its threads, also to 1 */
+    REPEATABLE = 1 << 16,           /* the same words give the same work */
+    SELDOM_FULL = 1 << 17,          /* its count is a ceiling that it seldom reaches */
+    FILLS_WITH_PROCESSES = 1 << 18, /* unless launched or told how many, it starts enough to fill the node */
+    TAKES_MORE = 1 << 19,           /* it may take several cores even as one of several copies */
+    BUILDS = 1 << 20,               /* it runs recipes, which may be anything but mostly wait */
+    IDLE_BY_DEFAULT = 1 << 21,      /* housekeeping, unless it is given a count or a `wide_flags` option */
+    HAS_SUBCOMMANDS = 1 << 22,      /* its options follow its first word */
+    ON_JAVA = 1 << 23               /* a script that starts Java, and hands -Xmx on to it */
+};
+
+/* What reads a program's source, input or settings. */
+enum reader {
+    NO_READER,
+    READS_PYTHON,
+    READS_R,
+    READS_JULIA,
+    READS_JAVA,
+    READS_NO_SOURCE /* an interpreter of another language, whose programs are counted by convention */
+};
+
+enum { EVERY_CPU = -1 };
+
+enum size_unit { BYTES, KILOBYTES, MEGABYTES, GIGABYTES };
+
+/* How a program is told what memory it may take. */
+struct memory_option {
+    const char *flags;
+    enum size_unit bare_unit; /* of a number that stands alone */
+    const char *suffix;       /* to write after a number: "M" or "G"; NULL if only bare numbers will do */
+    bool for_each_thread;
 };
 
 /* Lists are separated by spaces, and NULL is empty. "conda:run" names a subcommand. */
@@ -35,11 +72,22 @@ struct program {
     const char *names;
     enum role role;
     uint32_t traits;
-    const char *thread_flags;  /* set the threads of each process */
-    const char *process_flags; /* set the processes, ranks or copies */
-    const char *value_flags;   /* any other options that take a value */
-    const char *clean_flags;   /* wrappers: start the command without the job's environment */
-    const char *folder_flags;  /* wrappers: name the folder that the command runs in */
+    const char *thread_flags;     /* set the threads of each process */
+    const char *process_flags;    /* set the processes, ranks or copies */
+    const char *total_flags;      /* set the threads of all its processes together */
+    const char *value_flags;      /* any other options that take a value */
+    const char *switches;         /* letters of short options that take none, and may be bundled */
+    const char *clean_flags;      /* wrappers: start the command without the job's environment */
+    const char *folder_flags;     /* wrappers: name the folder that the command runs in */
+    const char *idle_words;       /* options with which it computes nothing; for a build, such targets */
+    const char *wide_flags;       /* with these it may use more cores than it is told */
+    const char *remote_flags;     /* with these it sends its work to other nodes or jobs */
+    const char *thread_variables; /* its own, which set the threads if no flag does */
+    const char *option_variables; /* hold more options, or name a file of them */
+    const struct memory_option *memory;
+    int8_t default_threads; /* 0: not known; or EVERY_CPU */
+    int8_t extra_threads;   /* that may be busy beside those that it is told, for each process */
+    enum reader reader;
 };
 
 struct programs {
@@ -56,3 +104,12 @@ struct known_program {
 struct known_program find_program(struct programs own, const char *path, const char *subcommand);
 /* Whether sourcing this path is known only to set up a tool, as a virtual environment's bin/activate does. */
 bool is_set_up_script(const char *path);
+
+/* The roles of a site's own programs. */
+extern const char site_role_names[];
+/* A site's row, as docs/site-file.md defines it. `role` is one of site_role_names, and the lists must outlive
+ * the row. */
+struct program site_program(const char *role, const char *names, const char *count_flags,
+                            const char *value_flags);
+
+struct programs built_in_programs(void);

@@ -1,0 +1,10 @@
+/* A program that has a row. */
+#pragma once
+#include "program/options.h"
+
+/* The words after the program's name, and after the subcommand that its row is for. */
+struct options own_options(const struct program *program, const struct call *call);
+/* What the row alone says of this call. */
+void follow_row(const struct program *program, const struct call *call, struct behaviour *behaviour);
+/* It may use any number of cores, on any node or in other jobs. */
+void mark_spreading(struct behaviour *behaviour);

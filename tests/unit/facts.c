@@ -1,0 +1,90 @@
+#include "facts.h"
+
+#include <inttypes.h>
+
+struct behaviour behaviour_of(const struct scene *scene)
+{
+    const struct call *const call = test_call(scene);
+    const struct fields words = call->words;
+    const struct program *const program =
+        find_program(call->own_programs, words.items[0].text, words.count > 1 ? words.items[1].text : NULL)
+            .program;
+    assert_true(program == NULL || program->role == ROLE_COMPUTES);
+    return program_behaviour(program, call);
+}
+
+static void put_range(struct text *text, const char *name, struct range range)
+{
+    text_printf(text, " %s=%" PRId64 "%s", name, range.low, range.low != range.high ? ".." : "");
+    if (range.low != range.high && range.high != UNBOUNDED)
+        text_printf(text, "%" PRId64, range.high);
+}
+
+static void put_count(struct text *text, const char *name, struct count count)
+{
+    if (count.basis != NO_BASIS)
+        put_range(text, name, count.range);
+}
+
+static const char *facts_of(const struct behaviour *is)
+{
+    const struct {
+        const char *name;
+        bool holds;
+    } truths[] = {{"idle", is->idle},
+                  {"known", is->knowledge == KNOWN},
+                  {"convention", is->knowledge == BY_CONVENTION},
+                  {"held_back", is->held_back},
+                  {"open", is->open_ended},
+                  {"waits", is->waits_often},
+                  {"takes_more", is->may_take_more},
+                  {"local", is->stays_local},
+                  {"spreads", is->spreads},
+                  {"mpi", is->mpi == USES_MPI},
+                  {"no_mpi", is->mpi == USES_NO_MPI},
+                  {"starts_workers", is->starts_workers},
+                  {"ignores_rank", is->ignores_rank},
+                  {"repeats", is->repeats_itself},
+                  {"no_gpu", is->gpus == USES_NO_GPU},
+                  {"one_gpu", is->gpus == ONE_GPU},
+                  {"rank_picks_device", is->rank_picks_device}};
+    struct text text = {.arena = &arena};
+    put_range(&text, "cores", is->cores);
+    for (size_t i = 0; i < COUNT_OF(truths); i++)
+        if (truths[i].holds)
+            text_item(&text, " ", truths[i].name);
+    put_count(&text, "width", is->width);
+    put_count(&text, "mpi_ranks", is->mpi_ranks);
+    put_count(&text, "needed_ranks", is->needed_ranks);
+    put_count(&text, "gpu_ranks", is->gpu_ranks);
+    put_count(&text, "device", is->device);
+    put_count(&text, "nodes", is->nodes);
+    put_count(&text, "memory", is->memory);
+    if (is->memory_shares > 1)
+        put_range(&text, "shares", exactly(is->memory_shares));
+    if (is->node_rank.text != NULL)
+        text_printf(&text, " node_rank=%s", is_unknown(is->node_rank.text) ? "?" : is->node_rank.text);
+    return text_string(&text);
+}
+
+void assert_facts(const struct scene *scene, const char *expected)
+{
+    const struct behaviour behaviour = behaviour_of(scene);
+    const char *const facts = facts_of(&behaviour);
+    const struct words words = words_split(&arena, expected, " ");
+    assert_true(words.count > 0);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *const word = words.items[i];
+        const bool holds =
+            *word == '!' ? !listed(facts, word + 1) && strstr(facts, format(&arena, " %s=", word + 1)) == NULL
+                         : listed(facts, word);
+        if (!holds)
+            fail_msg("%s\n  expected %s, but found%s", scene->command, word, facts);
+    }
+}
+
+void test_facts(const void *row)
+{
+    const struct facts_row *const stated = row;
+    assert_facts(&stated->scene, stated->facts);
+}

@@ -1,0 +1,190 @@
+/* Finding a command's row, reading its options, and the conventions for programs that have no row. */
+#include "facts.h"
+
+static const struct facts_row spellings[] = {
+    ROW("bowtie2 -p8", "cores=8 known local"),
+    ROW("bowtie2 --threads=4 -p 6", "cores=6"),
+    ROW("bowtie2 -p ?", "cores=0.. open"),
+    ROW("bowtie2 -p", "cores=0.. open"),
+    ROW("bowtie2 --version", "idle"),
+    ROW("bowtie2 --thr 16", "cores=1.. open"),
+    ROW("bowtie2 -p 2 --thr=16", "cores=2.."),
+    ROW("bowtie2 --thr 16 -p 2", "cores=2"),
+    ROW("bowtie2 -qp 16", "cores=1.."),
+    ROW("bwa mem -Mt 16 r", "cores=16"),
+    ROW("bwa mem -Mt16 r", "cores=16"),
+    ROW("bwa mem -Rt16 r", "cores=1"),
+    ROW("bowtie2 ?", "cores=1.."),
+    ROW("bowtie2 -x ? -U ?.fq", "cores=1"),
+    ROW("bowtie2 --local ?", "cores=1.."),
+    ROW("bowtie2 -p 2 --rg-id ?", "cores=2"),
+    ROW("bowtie2 -p 2 ?", "cores=2.."),
+    ROW("bwa mem -t 2 -M ?", "cores=2.."),
+    ROW("bowtie2 ? -p 2", "cores=2"),
+    ROW("OMP_NUM_THREADS=8 bowtie2 -x a", "cores=1"),
+    ROW("namd2 +p8 a.conf", "cores=8"),
+    ROW("lmp -k on t 16 -v t 100", "cores=16"),
+    ROW("lmp_mpi -sf omp -pk omp 4 -in a", "cores=4"),
+    ROW("samtools view -@ 2", "cores=1..3 width=2"),
+    ROW("make", "idle"),
+    ROW("make -C src clean CC=icc", "idle"),
+    ROW("make run", "!idle cores=0.. !local"),
+    ROW("make ?", "!idle cores=0.."),
+    ROW("make -sj4", "!idle cores=4 waits"),
+    ROW("make -j", "!idle cores=0.. open"),
+    ROW("MAKEFLAGS=-j8 make", "!idle cores=0.."),
+    ROW("tar -czf a.tgz ?", "idle"),
+    ROW("tar -I pigz -cf a.tgz d", "!idle cores=0.. open"),
+    ROW("tar -cIpigz -f a.tgz d", "!idle"),
+    ROW("tar --use-compress-prog=pigz -cf a.tgz d", "!idle"),
+    ROW("sort -k2 a", "idle"),
+    ROW("sort --parallel=12 a", "!idle cores=1..12"),
+    ROW("sort -S 4G a", "!idle cores=1.. memory=4096"),
+    ROW("gmx mdrun -ntmpi 2 -ntomp 4", "cores=8 width=4"),
+    ROW("gmx mdrun -ntomp 4", "cores=4.. open"),
+    ROW("gmx mdrun -nt 6", "cores=6"),
+    LAUNCHED("gmx_mpi mdrun", "cores=0.. open mpi"),
+    LAUNCHED("OMP_NUM_THREADS=1 gmx_mpi mdrun", "cores=1"),
+    LAUNCHED("pigz a", "cores=0.. !open"),
+};
+
+static const struct facts_row conventions[] = {
+    ROW("./solver", "cores=0.. !open !local !convention"),
+    ROW("./sort --threads 3", "cores=3 convention local"),
+    ROW("./fit --num_threads=3", "cores=3"),
+    ROW("./fit --cpu -f x", "cores=0.."),
+    ROW("./fit --threads ?", "cores=0.. open"),
+    ROW("./fit --threads 4 --thread_id 2", "cores=0.. !local"),
+    ROW("OMP_NUM_THREADS=6 ./a", "cores=6 convention"),
+    ROW("OMP_NUM_THREADS=6 MKL_NUM_THREADS=2 ./a", "cores=2..6"),
+    ROW("OMP_NUM_THREADS=1 ./a", "cores=0.. !convention"),
+    ROW("OMP_NUM_THREADS=40 ./a -cpus 10", "cores=10"),
+    ROW("JULIA_NUM_THREADS=4 ./a", "cores=0.."),
+    ROW("OMP_NUM_THREADS=6 ./a --workers 5", "cores=6.. open"),
+    ROW("./a --workers 5", "cores=5.. waits"),
+    ROW("./a --epochs 40", "!open"),
+    ROW("./a --score 3 --compile -nodesktop --corelation 1 --hostile 2", "!open"),
+    ROW("./a --numWorkers 3", "open"),
+    ROW("./a --use-multiprocessing", "open"),
+    ROW("./a --nprocesses 3", "open"),
+    ROW("./a loader.num_workers=3", "open"),
+    ROW("./a -j4", "open"),
+    ROW("./a -t 39", "open"),
+    ROW("./a -t 4000", "!open"),
+    LAUNCHED("./a --workers 5", "cores=0.. !open"),
+    ROW("OMP_NUM_THREADS=6 perl a.pl", "cores=6 !local"),
+    ROW("matlab -batch run", "takes_more"),
+};
+
+static const struct insertion {
+    struct scene scene;
+    const char *result;
+} insertions[] = {
+    {{.command = "bwa mem ref.fa r.fq"}, "bwa mem -t 8 ref.fa r.fq"},
+    {{.command = "bwa mem -Mt2 ref.fa"}, "bwa mem -Mt8 ref.fa"},
+    {{.command = "samtools index a.bam"}, "samtools index -@ 8 a.bam"},
+    {{.command = "bowtie2 -x a"}, "bowtie2 -p 8 -x a"},
+    {{.command = "OMP_NUM_THREADS=2 ./a"}, "OMP_NUM_THREADS=8 ./a"},
+};
+
+static void test_insertion(const void *pointer)
+{
+    const struct insertion *const row = pointer;
+    assert_string_equal(or_else(rewritten(&row->scene, behaviour_of(&row->scene).width, 8), ""), row->result);
+}
+
+static const struct program *row_for(const char *path, const char *subcommand)
+{
+    return find_program((struct programs){0}, path, subcommand).program;
+}
+
+/* So no name stands twice, and no subcommand's row is hidden behind its program's. */
+static void each_name_finds_its_own_row(void)
+{
+    const struct programs table = built_in_programs();
+    struct words seen = {0};
+    for (size_t i = 0; i < table.count; i++) {
+        const struct words names = words_split(&arena, table.items[i].names, " ");
+        for (size_t j = 0; j < names.count; j++) {
+            const struct words parts = words_split(&arena, names.items[j], ":");
+            if (words_have(seen, names.items[j]) ||
+                row_for(parts.items[0], parts.count > 1 ? parts.items[1] : NULL) != &table.items[i])
+                fail_msg("%s stands twice, or behind a row that hides it", names.items[j]);
+            words_add(&arena, &seen, names.items[j]);
+        }
+    }
+}
+
+static void names_match_whole(void)
+{
+    assert_ptr_equal(row_for("/opt/env/bin/python3.11", NULL), row_for("python", NULL));
+    assert_ptr_equal(row_for("/usr/bin/sort", NULL), row_for("sort", NULL));
+    assert_ptr_equal(row_for("mpiexec.hydra", NULL), row_for("mpirun", NULL));
+    assert_true(find_program((struct programs){0}, "conda", "run").uses_subcommand);
+    assert_false(find_program((struct programs){0}, "conda", "runs").uses_subcommand);
+    const struct words strangers = words_split(&arena, "./sort pyth cat2 lmp_all.sh bwa:mem mem", " ");
+    for (size_t i = 0; i < strangers.count; i++)
+        assert_null(row_for(strangers.items[i], NULL));
+}
+
+static void set_up_scripts_match_whole(void)
+{
+    const struct words known = words_split(
+        &arena,
+        "activate venv/bin/activate " UNKNOWN
+        "/etc/profile.d/conda.sh /etc/profile /opt/intel/oneapi/setvars.sh "
+        "/usr/share/Modules/init/bash /opt/lmod/lmod/init/bash /a/OpenFOAM-10/etc/bashrc /fsl/etc/fslconf/fsl.sh",
+        " ");
+    for (size_t i = 0; i < known.count; i++)
+        assert_true(is_set_up_script(known.items[i]));
+    const struct words others = words_split(
+        &arena, "run_search.sh activate_all.sh env.sh my_etc/profile init/bash .bashrc " UNKNOWN, " ");
+    for (size_t i = 0; i < others.count; i++)
+        assert_false(is_set_up_script(others.items[i]));
+}
+
+static bool is_shell(const char *name, const char *text)
+{
+    return is_shell_script(&(struct source){name, NULL, text, strlen(text)});
+}
+
+static void shell_scripts_are_told_by_their_first_line(void)
+{
+    assert_true(is_shell("a", "#! /bin/bash -l\r\n"));
+    assert_true(is_shell("a.py", "#!/usr/bin/env -S sh -e\n"));
+    assert_true(is_shell("a.sh", "echo\n"));
+    assert_false(is_shell("a.sh", "#!/bin/tcsh\n"));
+    assert_false(is_shell("a.py", "import os\n"));
+}
+
+static struct behaviour under_site_row(struct program row, const char *command)
+{
+    struct call *const call = test_call(&(struct scene){.command = command});
+    call->own_programs = (struct programs){&row, 1};
+    assert_ptr_equal(
+        find_program(call->own_programs, call->words.items[0].text, call->words.items[1].text).program, &row);
+    return program_behaviour(&row, call);
+}
+
+static void a_sites_row_is_like_any_other(void)
+{
+    const struct program tool = site_program("threaded", "fit bwa", "-p", "");
+    assert_int_equal(under_site_row(tool, "/opt/fit -p 2").cores.high, 2);
+    assert_int_equal(under_site_row(tool, "fit -p 2 -nt 5000").cores.high, 2);
+    assert_int_equal(under_site_row(tool, "bwa mem -p 3 -t 9").cores.high, 3);
+    assert_int_equal(under_site_row(tool, "fit in.dat").cores.high, UNBOUNDED);
+    assert_int_equal(under_site_row(site_program("threaded", "fit", "-p", "-w"), "fit -p 2 -w 3").cores.high,
+                     6);
+    assert_int_equal(under_site_row(site_program("serial", "fit", "", ""), "fit --threads 4").cores.high, 1);
+    const struct behaviour spreader = under_site_row(site_program("spreader", "farm", "", ""), "farm -j 4");
+    assert_true(spreader.spreads && !spreader.stays_local && spreader.cores.high == UNBOUNDED);
+}
+
+int main(void)
+{
+    static const struct named_test others[] = {
+        NAMED(each_name_finds_its_own_row), NAMED(names_match_whole), NAMED(set_up_scripts_match_whole),
+        NAMED(shell_scripts_are_told_by_their_first_line), NAMED(a_sites_row_is_like_any_other)};
+    return RUN_TABLE(spellings, test_facts) | RUN_TABLE(conventions, test_facts) |
+           RUN_TABLE(insertions, test_insertion) | RUN_TABLE(others, run_named);
+}
