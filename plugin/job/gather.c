@@ -51,7 +51,7 @@ void gather(struct files *files, const struct site *site, struct job *job)
     job->files = files;
     job->sources = arena_alloc(arena, sizeof *job->sources);
     *job->sources = (struct source_cache){.arena = arena, .files = files};
-    job->submit_folder = current_folder(arena);
+    job->submit_folder = job->submit_folder != NULL ? job->submit_folder : current_folder(arena);
     job->home = getenv("HOME");
     if (job->client != CLIENT_SBATCH)
         return;

@@ -2,6 +2,13 @@
 
 #include "base/file.h"
 
+void job_substitute(struct arena *arena, struct job *job, const struct source *source)
+{
+    files_substitute(job->files, source);
+    job->sources = arena_alloc(arena, sizeof *job->sources);
+    *job->sources = (struct source_cache){.arena = arena, .files = job->files};
+}
+
 const char *job_folder(struct arena *arena, const struct job *job)
 {
     return path_from(arena, job->submit_folder, or_else(value_of(&job->request, OPT_CHDIR), "."));

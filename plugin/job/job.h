@@ -35,6 +35,14 @@ struct job {
     bool read_at_submission; /* at allocation: the script and its files were judged before */
 };
 
+/* Whether the script was typed on the command line, as for srun and --wrap. */
+static inline bool is_command_line(const struct job *job)
+{
+    return job->client != CLIENT_SBATCH || states(&job->request, OPT_WRAP);
+}
+
+/* Lets this copy of a job see another text in one of its files, until `files->answers` is restored. */
+void job_substitute(struct arena *arena, struct job *job, const struct source *source);
 /* The folder that the script starts in, or NULL. */
 const char *job_folder(struct arena *arena, const struct job *job);
 /* The text of a line of the script; NULL if there is none. */

@@ -7,6 +7,7 @@ struct trial {
     const struct site *site;
     const struct rulebook *book;
     const char *limit;
+    uint32_t obstacles; /* in every partition so far */
 };
 
 static bool is_for_another_cluster(const struct site *site, const struct request *request)
@@ -30,6 +31,7 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
                               (may_lift_limits(trial->site, &job->request) ? LIFTABLE : 0U);
     struct findings findings = {0};
     trial->limit = or_else(trial->limit, subject.work.limit);
+    trial->obstacles &= obstacles_of(&subject);
     for (size_t i = 0; i < trial->book->count; i++) {
         const struct rule *const rule = trial->book->rules[i];
         struct finding finding = {.rule = rule,
@@ -151,8 +153,9 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
     verdict->user_is_strict |= chosen == CHECK_STRICT;
     if (site->mode == MODE_OFF)
         return;
-    struct trial trial = {arena, site, book, NULL};
+    struct trial trial = {arena, site, book, NULL, UINT32_MAX};
     const struct findings findings = run_everywhere(&trial, job, NULL);
+    verdict->obstacles = trial.obstacles;
     if (trial.limit != NULL && chosen != CHECK_OFF)
         words_add(arena, &verdict->notices,
                   format(arena, "%s: only the options were checked, not the commands: %s", job->script_name,
@@ -167,11 +170,13 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
     for (size_t i = 0; i < exempt.count; i++)
         words_add(arena, &excused, exempt.items[i]);
     const struct findings if_obeyed = as_intended(&trial, job, findings);
+    const struct job *const kept = memcpy(arena_alloc(arena, sizeof *job), job, sizeof *job);
     for (size_t i = 0; i < findings.count; i++) {
         struct finding finding = findings.items[i];
         if (words_have(exempt, finding.rule->id) ||
             is_explained(site, findings, &finding, excused, if_obeyed))
             continue;
+        finding.job = kept;
         const bool is_error = rejects_by_itself(site, &finding, waived);
         if (finding.place.source == NULL && job->script != NULL)
             finding.place.source = &job->script->source;

@@ -9,6 +9,7 @@ struct verdict {
     struct findings waived; /* or silenced by --hygiene=off */
     bool rejects;
     bool user_is_strict;
+    uint32_t obstacles;   /* of the last component; see enum obstacle */
     struct words notices; /* about the check itself, such as a limit that was reached */
 };
 

@@ -8,6 +8,7 @@
 
 #define I64 "%" PRId64
 
+struct advice;
 struct rule;
 struct rulebook;
 
@@ -31,6 +32,8 @@ struct finding {
     struct place place;
     const char *message, *cost, *help; /* cost may be NULL */
     struct fix *fixes;                 /* best first */
+    const struct job *job;             /* as it was judged, for the solver; NULL if `judge` did not find it */
+    const struct advice *advice;       /* what the solver made of the fixes */
     int64_t idle_cores;
     bool doubtful; /* it rests on something that may not hold, so it never rejects */
     bool too_new;  /* for the site's edition, so that the site's strict mode leaves it a warning */
@@ -86,6 +89,17 @@ struct subject subject_of(struct arena *arena, const struct rulebook *book, cons
                           const struct job *job);
 enum level rule_level(const struct policy *policy, const struct rule *rule);
 bool rule_applies(const struct subject *subject, const struct rule *rule);
+
+/* obstacles.c */
+enum obstacle {
+    UNLISTED_PARTITION = 1 << 0,
+    NO_NODE_FITS = 1 << 1,
+    TOO_FEW_NODES = 1 << 2,
+    OPTIONS_CLASH = 1 << 3,
+    SCRIPT_NOT_FOLLOWED = 1 << 4
+};
+
+uint32_t obstacles_of(const struct subject *subject);
 
 /* wording.c */
 void point_at(const struct subject *subject, struct finding *finding, enum option_id id);

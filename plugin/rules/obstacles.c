@@ -1,0 +1,46 @@
+/* What stands in a job's way whether or not a rule speaks of it. Advice must never add to these. */
+#include "rules/rule.h"
+
+enum { WHOLE = 1 << 20 };
+
+/* Each kind holds its share of the job. A count of 0 is one that the site did not give. */
+static bool has_too_few_nodes(const struct fit *fit)
+{
+    int64_t held = 0;
+    for (size_t i = 0; i < fit->placement_count; i++) {
+        const struct placement *const placement = &fit->placements[i];
+        const int64_t needed = placement->misfit == FITS ? placement->nodes : fit->demand.nodes.low;
+        if (placement->kind->count == 0)
+            return false;
+        if (placement->misfit == FITS || fit->smallest == NULL)
+            held = plus(held, divide_up(times(placement->kind->count, WHOLE), most(needed, 1)));
+    }
+    return fit->placement_count > 0 && held < WHOLE;
+}
+
+static bool options_clash(const struct request *request)
+{
+    const int64_t tasks = number_of(request, OPT_NTASKS);
+    const int64_t nodes = request->option[OPT_NODES].upper;
+    const int64_t per_node = number_of(request, OPT_NTASKS_PER_NODE);
+    const int64_t gpus = number_of(request, OPT_GPUS);
+    return (states(request, OPT_CPUS_PER_GPU) && states(request, OPT_CPUS_PER_TASK)) ||
+           (tasks > 0 && tasks < number_of(request, OPT_NODES)) ||
+           (nodes > 0 && per_node > 0 && tasks > times(nodes, per_node)) ||
+           (gpus > 0 && gpus < number_of(request, OPT_NODES)) ||
+           (nodes > 0 && nodes < number_of(request, OPT_NODELIST)) ||
+           (!uses_gpus(request) && (states(request, OPT_MEM_PER_GPU) || states(request, OPT_CPUS_PER_GPU) ||
+                                    states(request, OPT_NTASKS_PER_GPU)));
+}
+
+uint32_t obstacles_of(const struct subject *subject)
+{
+    const struct fit *const fit = &subject->fit;
+    const bool is_unlisted = subject->partition == NULL && subject->site->partition_count > 0;
+    const bool no_node_fits =
+        why_nothing_fits(fit) != FITS || (subject->partition != NULL && fit->placement_count == 0);
+    return (is_unlisted ? UNLISTED_PARTITION : 0U) | (no_node_fits ? NO_NODE_FITS : 0U) |
+           (has_too_few_nodes(fit) ? TOO_FEW_NODES : 0U) |
+           (options_clash(subject->request) ? OPTIONS_CLASH : 0U) |
+           (!subject->work.understood ? SCRIPT_NOT_FOLLOWED : 0U);
+}
