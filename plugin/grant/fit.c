@@ -1,97 +1,10 @@
 #include "grant/fit.h"
 
 #include "grant/constraint.h"
-
-#include <strings.h>
+#include "grant/placement.h"
 
 /* Without a site file, counts are read as if cores had two hardware threads. */
 enum { USUAL_THREADS_PER_CORE = 2 };
-
-struct placing {
-    const struct site *site;
-    const struct policy *policy;
-    const struct request *request;
-    const struct fit *fit;
-};
-
-int64_t gpus_of_type(const struct node_kind *kind, const char *type)
-{
-    int64_t count = 0;
-    for (size_t i = 0; i < kind->gpu_set_count; i++) {
-        const struct gpu_set *const set = &kind->gpu_sets[i];
-        if (type == NULL || set->type == NULL || strcasecmp(set->type, type) == 0)
-            count += set->count;
-    }
-    return count;
-}
-
-static int64_t memory_for(const struct request *request, int64_t cpus, int64_t gpus)
-{
-    return number_of(request, OPT_MEM) + times(number_of(request, OPT_MEM_PER_CPU), cpus) +
-           times(number_of(request, OPT_MEM_PER_GPU), gpus);
-}
-
-int64_t named_node_memory(const struct request *request, const struct demand *demand)
-{
-    const int64_t tasks = divide_up(demand->tasks, demand->nodes.low);
-    return memory_for(request, cpus_for_tasks(request, demand, tasks),
-                      gpus_for_tasks(request, demand, tasks));
-}
-
-static struct placement place_tasks(const struct placing *placing, const struct node_kind *kind,
-                                    int64_t tasks)
-{
-    const struct request *const request = placing->request;
-    const struct demand *const demand = &placing->fit->demand;
-    const int64_t threads = demand->threads_per_core > 0
-                                ? least(demand->threads_per_core, kind->threads_per_core)
-                                : kind->threads_per_core;
-    const int64_t wanted = cpus_for_tasks(request, demand, tasks);
-    struct placement placement = {
-        .kind = kind,
-        .usable_cpus = kind->cores * threads,
-        .asked_cpus = round_up(wanted, threads),
-        .gpus = gpus_for_tasks(request, demand, tasks),
-    };
-
-    /* Slurm meets MaxMemPerCPU by handing out more CPUs. */
-    const int64_t ceiling = placing->policy->max_memory_per_cpu;
-    const int64_t factor = ceiling > 0 ? most(divide_up(number_of(request, OPT_MEM_PER_CPU), ceiling), 1) : 1;
-    const int64_t for_memory = ceiling > 0 ? divide_up(number_of(request, OPT_MEM), ceiling) : 0;
-    const int64_t raised = round_up(most(times(wanted, factor), for_memory), threads);
-    placement.cpus = placing->fit->whole_node ? placement.usable_cpus : raised;
-    placement.memory = states(request, OPT_MEM_PER_CPU)
-                           ? times(divide_up(number_of(request, OPT_MEM_PER_CPU), factor), placement.cpus)
-                           : memory_for(request, 0, placement.gpus);
-
-    const enum option_id gpu = gpu_option(request);
-    if (gpu != OPTION_COUNT && placing->site->describes_gpus &&
-        placement.gpus > gpus_of_type(kind, request->option[gpu].gpu_type))
-        placement.misfit = TOO_FEW_GPUS;
-    else if (wanted > placement.usable_cpus)
-        placement.misfit = TOO_FEW_CPUS;
-    else if (placement.memory > kind->largest_memory || raised > node_cpus(kind))
-        placement.misfit = TOO_LITTLE_MEMORY;
-    return placement;
-}
-
-static struct placement place(const struct placing *placing, const struct node_kind *kind)
-{
-    const struct demand *const demand = &placing->fit->demand;
-    struct placement placement = place_tasks(placing, kind, demand->node_tasks);
-    struct range holds = {demand->node_tasks, divide_up(demand->tasks, demand->nodes.low)};
-    while (placement.misfit == FITS && holds.low < holds.high) {
-        const int64_t middle = holds.high - (holds.high - holds.low) / 2;
-        if (place_tasks(placing, kind, middle).misfit == FITS)
-            holds.low = middle;
-        else
-            holds.high = middle - 1;
-    }
-    placement.nodes = most(demand->nodes.low, divide_up(demand->tasks, holds.low));
-    if (kind->gpus > 0)
-        placement.nodes = most(placement.nodes, divide_up(number_of(placing->request, OPT_GPUS), kind->gpus));
-    return placement;
-}
 
 bool is_candidate(const struct fit *fit, const struct request *request, const struct node_kind *kind)
 {
@@ -160,6 +73,7 @@ static void bound_cpus(struct fit *fit, const struct placing *placing)
     const int64_t per_node = number_of(request, OPT_NTASKS_PER_NODE);
     const int64_t unplaced = demand->tasks - demand->nodes.low + 1;
     const int64_t packed = per_node > 0 ? most(least(per_node, unplaced), demand->node_tasks) : unplaced;
+    const bool in_own_cores = states(request, OPT_NTASKS_PER_CORE);
     const int64_t asked =
         most(cpus_for_tasks(request, demand, packed), states(request, OPT_CPUS_PER_GPU) ? demand->cpus : 0);
     int64_t granted = asked;
@@ -169,7 +83,8 @@ static void bound_cpus(struct fit *fit, const struct placing *placing)
         if (placement->misfit != FITS)
             continue;
         const int64_t idle_siblings = node_cpus(placement->kind) / placement->usable_cpus;
-        granted = most(granted, times(place_tasks(placing, placement->kind, packed).cpus, idle_siblings));
+        granted =
+            most(granted, times(place_tasks(placing, demand, placement->kind, packed).cpus, idle_siblings));
         largest_node = most(largest_node, node_cpus(placement->kind));
     }
     /* Sites hand out CPUs with each GPU unless the job names its own count. */
@@ -180,11 +95,41 @@ static void bound_cpus(struct fit *fit, const struct placing *placing)
     fit->most_node_cpus = open_ended ? largest_node : least(granted, largest_node);
     fit->most_cpus = times(fit->most_node_cpus, fit->nodes.high);
     const int64_t threads = fit->smallest != NULL ? fit->most_threads_per_core : 1;
-    if (!open_ended && !demand->tasks_vary && granted <= round_up(asked, threads)) {
+    fit->task_cpus = number_of(request, OPT_NTASKS_PER_CORE) == 1
+                         ? round_up(demand->cpus_per_task, fit->most_threads_per_core)
+                         : demand->cpus_per_task;
+    if (!open_ended && !demand->tasks_vary && !in_own_cores && granted <= round_up(asked, threads)) {
         const int64_t rounding =
             demand->cpus_per_task % threads != 0 ? times(fit->nodes.low, threads - 1) : 0;
         fit->most_cpus = least(fit->most_cpus, plus(demand->cpus, rounding));
     }
+}
+
+static void bound_gpus(struct fit *fit, const struct request *request)
+{
+    const struct demand *const demand = &fit->demand;
+    const int64_t others = demand->nodes.low - 1; /* each of which takes a task, and a GPU */
+    const int64_t asked =
+        most(gpus_for_tasks(request, demand, demand->tasks - others), number_of(request, OPT_GPUS) - others);
+    fit->node_gpus = (struct range){gpus_for_tasks(request, demand, demand->node_tasks),
+                                    fit->whole_node ? UNBOUNDED : asked};
+    struct range held = {UNBOUNDED, 0};
+    for (size_t i = 0; i < fit->placement_count; i++) {
+        const struct placement *const placement = &fit->placements[i];
+        if (placement->misfit == FITS)
+            held = (struct range){least(held.low, placement->held_gpus),
+                                  most(held.high, most(placement->kind->gpus, placement->gpus))};
+    }
+    if (held.low <= held.high)
+        fit->node_gpus = (struct range){held.low, least(fit->node_gpus.high, held.high)};
+}
+
+static int64_t least_memory(const struct partition *partition)
+{
+    int64_t memory = UNBOUNDED;
+    for (size_t i = 0; partition != NULL && i < partition->kind_count; i++)
+        memory = least(memory, partition->kinds[i]->memory);
+    return memory;
 }
 
 struct fit fit_request(struct arena *arena, const struct site *site, const struct partition *partition,
@@ -194,8 +139,9 @@ struct fit fit_request(struct arena *arena, const struct site *site, const struc
         .demand = demand_of(request),
         .whole_node = number_of(request, OPT_EXCLUSIVE) > 0 || (partition != NULL && partition->whole_node),
     };
-    const struct placing placing = {site, partition != NULL ? &partition->policy : &site->policy, request,
-                                    &fit};
+    const struct placing placing = {site,    partition != NULL ? &partition->policy : &site->policy,
+                                    request, &fit,
+                                    arena,   least_memory(partition)};
     const char *constraint = value_of(request, OPT_CONSTRAINT);
     if (constraint != NULL && !constraint_is_known(site, constraint))
         constraint = NULL;
@@ -205,10 +151,11 @@ struct fit fit_request(struct arena *arena, const struct site *site, const struc
     fit.placements = arena_alloc(arena, kind_count * sizeof *fit.placements);
     for (size_t i = 0; i < kind_count; i++)
         if (constraint == NULL || constraint_allows(constraint, partition->kinds[i]))
-            fit.placements[fit.placement_count++] = place(&placing, partition->kinds[i]);
+            place_job(&placing, partition->kinds[i], &fit.placements[fit.placement_count++]);
     choose_kinds(&fit, request);
     bound_nodes(&fit, request);
     bound_cpus(&fit, &placing);
+    bound_gpus(&fit, request);
     return fit;
 }
 

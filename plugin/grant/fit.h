@@ -13,8 +13,12 @@ struct placement {
     int64_t asked_cpus;  /* on the fullest node, rounded up to whole cores */
     int64_t cpus;        /* the same after MaxMemPerCPU has raised it, or the whole node */
     int64_t memory;      /* stated for the fullest node; 0 if none is */
-    int64_t gpus;
+    int64_t gpus;        /* asked for there */
+    int64_t held_gpus;   /* kept from other jobs: a whole node comes with all of its own */
+    int64_t tasks;
     int64_t nodes; /* the fewest that hold the job */
+    /* The figures above spread the job as thinly as it allows. These put it on the fewest nodes. */
+    const struct placement *packed;
 };
 
 struct fit {
@@ -29,6 +33,9 @@ struct fit {
     int64_t most_threads_per_core;
     struct range nodes;
     int64_t most_node_cpus, most_cpus; /* hardware threads that the job can have on one node, and in all */
+    int64_t
+        task_cpus; /* those that one task can have to itself: --ntasks-per-core=1 makes them whole cores */
+    struct range node_gpus; /* that the job holds on its fullest node */
 };
 
 /* `partition` may be NULL. */

@@ -5,8 +5,6 @@
 #include "usage/history.h"
 #include "workload/workload.h"
 
-enum { MOST_COMPONENTS = 128 /* Slurm's own limit */ };
-
 enum phase { PHASE_SUBMISSION, PHASE_ALLOCATION, PHASE_STEP, PHASE_END };
 enum client { CLIENT_SBATCH, CLIENT_SALLOC, CLIENT_SRUN };
 

@@ -2,24 +2,29 @@
 
 #include <stdio.h>
 
-/* The options of Slurm 20.11 to 26.05. "=" needs a value, "?" may take one, and "/x" is the short form. */
+/* The options of Slurm 20.11 and later. "=" needs a value, "?" may take one, and "/x" is the short form. */
 static const char shared_options[] =
     " nodes=/N ntasks=/n time=/t partition=/p job-name=/J output=/o error=/e cpus-per-task=/c mem="
     " ntasks-per-node= account=/A mail-type= mail-user= gres= mem-per-cpu= qos=/q constraint=/C exclusive?"
-    " acctg-freq= autocomplete= bb= bbf= begin=/b chdir=/D cluster= cluster-constraint= clusters=/M comment="
-    " consolidate-segments container= container-id= context= contiguous core-spec=/S cores-per-socket= cpu-freq="
-    " cpus-per-gpu= deadline= delay-boot= dependency=/d distribution=/m exclude=/x export= extra="
-    " extra-node-info=/B gid= gpu-bind= gpu-freq= gpus=/G gpus-per-node= gpus-per-socket= gpus-per-task="
-    " gres-flags= help/h hint= hold/H hygiene= hygiene-allow= input=/i licenses=/L mcs-label= mem-bind="
-    " mem-per-gpu= mem-update= mincpus= network= nice? no-kill?/k nodefile=/F nodelist=/w ntasks-per-core="
-    " ntasks-per-gpu= ntasks-per-socket= ntasks-per-tres= oom-kill-step? open-mode= overcommit/O"
-    " oversubscribe/s parsable power= prefer= priority= profile= propagate? quiet/Q reboot reservation="
-    " resources= resv-ports? runtime= segment= signal= sockets-per-node= spread-job spread-segments stepmgr"
-    " switches= tasks-per-node= test-only thread-spec= threads-per-core= time-min= tmp= tres-bind="
-    " tres-per-task= uid= usage use-min-nodes verbose/v version/V wckey=";
+    " acctg-freq= bb= bbf= begin=/b chdir=/D cluster= cluster-constraint= clusters=/M comment= contiguous"
+    " core-spec=/S cores-per-socket= cpu-freq= cpus-per-gpu= deadline= delay-boot= dependency=/d"
+    " distribution=/m exclude=/x export= extra-node-info=/B gid= gpu-bind= gpu-freq= gpus=/G"
+    " gpus-per-node= gpus-per-socket= gpus-per-task= gres-flags= help/h hint= hold/H hygiene="
+    " hygiene-allow= input=/i licenses=/L mcs-label= mem-bind= mem-per-gpu= mincpus= network= nice?"
+    " no-kill?/k nodefile=/F nodelist=/w ntasks-per-core= ntasks-per-gpu= ntasks-per-socket="
+    " ntasks-per-tres= open-mode= overcommit/O oversubscribe/s parsable power= priority= profile="
+    " propagate? quiet/Q reboot reservation= signal= sockets-per-node= spread-job switches="
+    " tasks-per-node= test-only thread-spec= threads-per-core= time-min= tmp= uid= usage use-min-nodes"
+    " verbose/v version/V wckey=";
+
+/* Those that came after 20.11, oldest first. */
+static const char later_options[] =
+    " container= context= prefer= autocomplete= container-id= extra= tres-per-task= tres-bind= resv-ports?"
+    " segment= stepmgr oom-kill-step? consolidate-segments resources= spread-segments container-type="
+    " mem-update= runtime= external";
 
 static const char *const own_options[] = {
-    [FOR_SBATCH] = " array=/a batch= export-file= external get-user-env? ignore-pbs kill-on-invalid-dep="
+    [FOR_SBATCH] = " array=/a batch= export-file= get-user-env? ignore-pbs kill-on-invalid-dep="
                    " no-requeue requeue? wait/W wait-all-nodes= wrap=",
     [FOR_SRUN] =
         " accel-bind= async bcast? bcast-exclude= compress? cpu-bind= cpu_bind= disable-status/X epilog="
@@ -35,25 +40,26 @@ static size_t name_length(const char *entry)
     return strcspn(entry, "=?/ ");
 }
 
-/* An exact name, or else the only one that starts so. */
+/* An exact name, or else the only one that starts so. An abbreviation that a later option made ambiguous
+ * keeps the meaning that it has on the releases that take it. */
 static const char *find_long(enum dialect dialect, const char *name, size_t length)
 {
     char wanted[40] = " ";
     if (length == 0 || length > sizeof wanted - 2)
         return NULL;
     memcpy(wanted + 1, name, length);
-    const char *const lists[] = {shared_options, own_options[dialect]};
+    const char *const lists[] = {shared_options, own_options[dialect], later_options};
     const char *found = NULL;
     size_t matches = 0;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const char *at = strstr(lists[i], wanted); at != NULL; at = strstr(at + 1, wanted)) {
             if (name_length(at + 1) == length)
                 return at + 1;
-            found = at + 1;
-            matches += name_length(found) > length;
+            found = or_else(found, at + 1);
+            matches += lists[i] != later_options;
         }
     }
-    return matches == 1 ? found : NULL;
+    return matches <= 1 ? found : NULL;
 }
 
 static const char *find_short(enum dialect dialect, char letter)

@@ -7,12 +7,25 @@ static int64_t gpus_on_each_node(const struct request *request)
                 times(number_of(request, OPT_GPUS_PER_SOCKET), sockets));
 }
 
+/* With a fixed number of nodes and no task count, Slurm's clients make a task of each thread named. */
+static int64_t implied_tasks(const struct request *request)
+{
+    const int64_t nodes = most(number_of(request, OPT_NODES), number_of(request, OPT_NODELIST));
+    const int64_t threads = number_of(request, OPT_THREADS_PER_CORE);
+    const bool counts_otherwise = states(request, OPT_NTASKS_PER_NODE) || states(request, OPT_NTASKS_PER_GPU);
+    return threads > 1 && request->option[OPT_NODES].upper <= nodes && !counts_otherwise
+               ? times(nodes, threads)
+               : 0;
+}
+
 /* The task count where the request fixes one for the whole job, or 0. */
 static int64_t total_tasks(const struct request *request)
 {
     const int64_t gpus = number_of(request, OPT_GPUS);
     if (number_of(request, OPT_NTASKS) > 0)
         return number_of(request, OPT_NTASKS);
+    if (implied_tasks(request) > 0)
+        return implied_tasks(request);
     if (number_of(request, OPT_GPUS_PER_TASK) > 0)
         return gpus / number_of(request, OPT_GPUS_PER_TASK);
     return times(gpus, number_of(request, OPT_NTASKS_PER_GPU));
@@ -35,6 +48,13 @@ static struct range node_range(const struct request *request, int64_t tasks, int
     return nodes;
 }
 
+/* Slurm drops a hint that comes with an option about the same thing. */
+static bool hints(const struct request *request, const char *hint)
+{
+    return states(request, OPT_HINT) && strcasestr(value_of(request, OPT_HINT), hint) != NULL &&
+           !states(request, OPT_THREADS_PER_CORE) && !states(request, OPT_NTASKS_PER_CORE);
+}
+
 static bool depends_on_layout(const struct request *request, bool states_tasks)
 {
     const bool per_part = states(request, OPT_NTASKS_PER_SOCKET) || states(request, OPT_NTASKS_PER_CORE);
@@ -42,8 +62,7 @@ static bool depends_on_layout(const struct request *request, bool states_tasks)
            states(request, OPT_EXTRA_NODE_INFO) || states(request, OPT_NODEFILE) ||
            number_of(request, OPT_CORE_SPEC) > 0 || (per_part && !states_tasks) ||
            (states(request, OPT_NODELIST) && number_of(request, OPT_NODELIST) == 0) ||
-           (same(value_of(request, OPT_HINT), "compute_bound") && !states_tasks) ||
-           number_of(request, OPT_OVERCOMMIT) > 0;
+           (hints(request, "compute_bound") && !states_tasks) || number_of(request, OPT_OVERCOMMIT) > 0;
 }
 
 struct demand demand_of(const struct request *request)
@@ -63,7 +82,7 @@ struct demand demand_of(const struct request *request)
     demand.tasks_vary = total == 0 && demand.nodes.high > demand.nodes.low;
     demand.node_tasks = total > 0 ? divide_up(total, demand.nodes.high) : most(per_node, 1);
     demand.vague = depends_on_layout(request, demand.states_tasks);
-    if (demand.threads_per_core == 0 && listed("nomultithread compute_bound", value_of(request, OPT_HINT)))
+    if (hints(request, "nomultithread") || hints(request, "_bound"))
         demand.threads_per_core = 1;
     const int64_t gpus =
         most(number_of(request, OPT_GPUS), times(number_of(request, OPT_GPUS_PER_TASK), demand.tasks));
@@ -76,7 +95,8 @@ struct demand demand_of(const struct request *request)
 int64_t gpus_for_tasks(const struct request *request, const struct demand *demand, int64_t tasks)
 {
     const int64_t per_gpu = number_of(request, OPT_NTASKS_PER_GPU);
-    const int64_t spread = divide_up(number_of(request, OPT_GPUS), demand->nodes.high);
+    const bool holds_all = demand->states_tasks && !demand->tasks_vary && tasks >= demand->tasks;
+    const int64_t spread = divide_up(number_of(request, OPT_GPUS), holds_all ? 1 : demand->nodes.high);
     const int64_t for_tasks =
         per_gpu > 0 ? divide_up(tasks, per_gpu) : times(tasks, number_of(request, OPT_GPUS_PER_TASK));
     return most(most(gpus_on_each_node(request), spread),

@@ -2,9 +2,7 @@
 
 #include "request/arguments.h"
 
-#include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #define BLANKS " \t\r\v\f"
 
@@ -110,11 +108,32 @@ static bool asks_in_foreign_words(const char *line)
     return flag[0] == '-' && is_one_of(flag[1], line[1] == 'P' ? "lqtJ" : "nqWMx");
 }
 
+static bool starts_component(const char *words)
+{
+    const char *const first = words + strspn(words, BLANKS "\"'");
+    const size_t length = strcspn(first, BLANKS "\"'#\n");
+    return length == strlen("hetjob")
+               ? strncasecmp(first, "hetjob", length) == 0
+               : length == strlen("packjob") && strncasecmp(first, "packjob", length) == 0;
+}
+
+static void add_directive(struct arena *arena, const char *script, const char *words, uint32_t line,
+                          struct header *header)
+{
+    if (starts_component(words)) {
+        words += strspn(words, BLANKS);
+        words += strcspn(words, BLANKS "#\n");
+    }
+    if (!split_placed(arena, script, words, line, &header->options))
+        refuse(&header->refusal, line, "a quote is not closed", true);
+    header->last_line = (struct place){.line = line};
+}
+
 struct header read_directives(struct arena *arena, const char *script, size_t component,
                               struct request *request)
 {
     struct header header = {.components = 1};
-    struct placed_words *const options = &header.options;
+    size_t bytes = 0;
     uint32_t line = 1;
     for (const char *at = script; *at != '\0'; line++, at = strchrnul(at, '\n'), at += *at == '\n') {
         if (!starts_with(at, "#SBATCH") && !starts_with(at, "#SLURM")) {
@@ -124,71 +143,19 @@ struct header read_directives(struct arena *arena, const char *script, size_t co
                 continue;
             break;
         }
-        struct placed_words found = {0};
-        if (!split_placed(arena, script, at + strlen(at[2] == 'B' ? "#SBATCH" : "#SLURM"), line, &found))
-            refuse(&header.refusal, line, "a quote is not closed", true);
-        const bool separates = found.words.count > 0 && (strcasecmp(found.words.items[0], "hetjob") == 0 ||
-                                                         strcasecmp(found.words.items[0], "packjob") == 0);
-        header.components += separates;
-        if (header.components != component + 1)
-            continue;
-        header.last_line = (struct place){.line = line};
-        for (size_t i = separates; i < found.words.count; i++) {
-            options->places =
-                arena_extend(arena, options->places, options->words.count, sizeof *found.places);
-            options->places[options->words.count] = found.places[i];
-            words_add(arena, &options->words, found.words.items[i]);
-        }
+        const char *const words = at + strlen(at[2] == 'B' ? "#SBATCH" : "#SLURM");
+        header.components += starts_component(words);
+        bytes += (size_t)(strchrnul(at, '\n') - at);
+        if (header.components > MOST_COMPONENTS || bytes > MOST_DIRECTIVE_BYTES)
+            return (struct header){.components = 1,
+                                   .limit = bytes > MOST_DIRECTIVE_BYTES ? TOO_MANY_DIRECTIVES
+                                                                         : TOO_MANY_COMPONENTS};
+        if (header.components == component + 1)
+            add_directive(arena, script, words, line, &header);
     }
-    header.has_foreign_lines &= !words_have(options->words, "--ignore-pbs");
-    apply_arguments(arena, options->words, options->places, request, &header.refusal);
+    header.has_foreign_lines &= !words_have(header.options.words, "--ignore-pbs");
+    apply_arguments(arena, header.options.words, header.options.places, request, &header.refusal);
     return header;
-}
-
-void apply_sbatch_variables(struct arena *arena, struct request *request)
-{
-    static const struct {
-        char name[20];
-        enum option_id id;
-    } variables[] = {
-        {"ACCOUNT", OPT_ACCOUNT},
-        {"ARRAY_INX", OPT_ARRAY},
-        {"CLUSTERS", OPT_CLUSTERS},
-        {"CONSTRAINT", OPT_CONSTRAINT},
-        {"CORE_SPEC", OPT_CORE_SPEC},
-        {"CPUS_PER_GPU", OPT_CPUS_PER_GPU},
-        {"ERROR", OPT_ERROR},
-        {"EXCLUSIVE", OPT_EXCLUSIVE},
-        {"EXPORT", OPT_EXPORT},
-        {"GPUS", OPT_GPUS},
-        {"GPUS_PER_NODE", OPT_GPUS_PER_NODE},
-        {"GPUS_PER_SOCKET", OPT_GPUS_PER_SOCKET},
-        {"GPUS_PER_TASK", OPT_GPUS_PER_TASK},
-        {"GRES", OPT_GRES},
-        {"HINT", OPT_HINT},
-        {"JOB_NAME", OPT_JOB_NAME},
-        {"MEM_PER_CPU", OPT_MEM_PER_CPU},
-        {"MEM_PER_GPU", OPT_MEM_PER_GPU},
-        {"MEM_PER_NODE", OPT_MEM},
-        {"OPEN_MODE", OPT_OPEN_MODE},
-        {"OUTPUT", OPT_OUTPUT},
-        {"OVERCOMMIT", OPT_OVERCOMMIT},
-        {"PARTITION", OPT_PARTITION},
-        {"QOS", OPT_QOS},
-        {"RESERVATION", OPT_RESERVATION},
-        {"THREADS_PER_CORE", OPT_THREADS_PER_CORE},
-        {"TIMELIMIT", OPT_TIME},
-    };
-    for (char **entry = environ; entry != NULL && *entry != NULL; entry++) {
-        if (**entry != 'S' || !starts_with(*entry, "SBATCH_"))
-            continue;
-        const char *const name = *entry + strlen("SBATCH_");
-        for (size_t i = 0; i < COUNT_OF(variables); i++) {
-            const size_t length = strlen(variables[i].name);
-            if (starts_with(name, variables[i].name) && name[length] == '=')
-                (void)request_set(arena, request, variables[i].id, name + length + 1, 0);
-        }
-    }
 }
 
 struct words component_words(struct words words, size_t component, size_t *components)

@@ -2,6 +2,10 @@
 #pragma once
 #include "request/request.h"
 
+enum { MOST_DIRECTIVE_BYTES = 128 << 10 };
+#define TOO_MANY_DIRECTIVES "its #SBATCH lines come to more than 128 KiB"
+#define TOO_MANY_COMPONENTS "it has more than 128 components"
+
 /* The first thing that sbatch would refuse. */
 struct refusal {
     const char *cause; /* NULL: none */
@@ -21,6 +25,7 @@ struct header {
     size_t components;           /* more than 1 in a heterogeneous job */
     bool has_foreign_lines;      /* #PBS or #BSUB, which sbatch also obeys */
     struct refusal refusal;
+    const char *limit; /* that the directives are past, in words; none of them was read then */
 };
 
 /* Applies the directives of one component of a script to `request`. */

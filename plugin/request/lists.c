@@ -46,6 +46,19 @@ struct array_part {
     int64_t step;
 };
 
+/* "1-9:2", perhaps in brackets. Slurm passes over whatever follows a "%". */
+static bool read_array_part(const char **at, struct array_part *part)
+{
+    *at += strspn(*at, "[ +");
+    if (!read_span(at, &part->span))
+        return false;
+    *at += **at == ']';
+    if (**at == ':' && (++*at, !read_digits(at, &part->step)))
+        return false;
+    *at += **at == ']';
+    return part->step > 0 && (**at == '\0' || is_one_of(**at, ",%"));
+}
+
 static int64_t count_distinct(struct arena *arena, const struct array_part *parts, size_t count,
                               int64_t largest)
 {
@@ -70,11 +83,9 @@ int64_t count_array_tasks(struct arena *arena, const char *list)
     int64_t longest = 0;
     int64_t largest = -1;
     bool overlap = false;
-    const char *at = list + (*list == '[');
-    do {
+    for (const char *at = list; *(at += strspn(at, ",")) != '\0'; at = strchrnul(at, ',')) {
         struct array_part part = {.step = 1};
-        if (!read_span(&at, &part.span) || (*at == ':' && (at++, !read_digits(&at, &part.step))) ||
-            part.step == 0)
+        if (!read_array_part(&at, &part))
             return 0;
         const int64_t tasks = (part.span.high - part.span.low) / part.step + 1;
         overlap |= part.span.low <= largest;
@@ -83,10 +94,7 @@ int64_t count_array_tasks(struct arena *arena, const char *list)
         total = plus(total, tasks);
         parts = arena_extend(arena, parts, count, sizeof *parts);
         parts[count++] = part;
-    } while (*at == ',' && *++at != '\0');
-    at += *at == ']';
-    if (*at != '\0' && (*at != '%' || whole_number(at + 1) < 0))
-        return 0;
+    }
     if (!overlap)
         return total;
     return total <= LARGEST_ARRAY_INDEX && largest <= LARGEST_ARRAY_INDEX

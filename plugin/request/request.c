@@ -1,25 +1,9 @@
 #include "request/request.h"
 
-#include "request/lists.h"
 #include "request/units.h"
+#include "request/values.h"
 
 #include <inttypes.h>
-#include <strings.h>
-
-enum value_kind {
-    TEXT,
-    COUNT,
-    FLAG,
-    NODE_RANGE,
-    SIZE,
-    MINUTES,
-    GPU_COUNT,
-    GRES_LIST,
-    HOSTS,
-    ARRAY,
-    EXCLUSIVE,
-    OPEN_MODE
-};
 
 static const struct {
     char name[20];
@@ -38,8 +22,8 @@ static const struct {
     [OPT_SOCKETS_PER_NODE] = {"sockets-per-node", TEXT},
     [OPT_CORES_PER_SOCKET] = {"cores-per-socket", TEXT},
     [OPT_EXTRA_NODE_INFO] = {"extra-node-info", TEXT},
-    [OPT_CORE_SPEC] = {"core-spec", COUNT},
-    [OPT_HINT] = {"hint", TEXT},
+    [OPT_CORE_SPEC] = {"core-spec", COUNT_OR_ZERO},
+    [OPT_HINT] = {"hint", HINT},
     [OPT_EXCLUSIVE] = {"exclusive", EXCLUSIVE},
     [OPT_OVERCOMMIT] = {"overcommit", FLAG},
     [OPT_OVERSUBSCRIBE] = {"oversubscribe", FLAG},
@@ -63,8 +47,8 @@ static const struct {
     [OPT_QOS] = {"qos", TEXT},
     [OPT_RESERVATION] = {"reservation", TEXT},
     [OPT_ARRAY] = {"array", ARRAY},
-    [OPT_OUTPUT] = {"output", TEXT},
-    [OPT_ERROR] = {"error", TEXT},
+    [OPT_OUTPUT] = {"output", LOG_PATH},
+    [OPT_ERROR] = {"error", LOG_PATH},
     [OPT_CHDIR] = {"chdir", TEXT},
     [OPT_EXPORT] = {"export", TEXT},
     [OPT_EXPORT_FILE] = {"export-file", TEXT},
@@ -94,102 +78,6 @@ enum option_id option_named(const char *name)
     while (id < OPTION_COUNT && !same(options[id].name, name))
         id++;
     return id;
-}
-
-static bool read_node_count(const char **cursor, int64_t *count)
-{
-    if (!read_digits(cursor, count))
-        return false;
-    if (is_one_of(**cursor, "kK")) {
-        *count *= 1024;
-        ++*cursor;
-    }
-    return *count <= INT32_MAX;
-}
-
-/* "2", "2-4", and the size lists of newer releases, "2,4,8" and "2-8:2". */
-static bool parse_nodes(const char *at, struct stated *stated)
-{
-    if (!read_node_count(&at, &stated->number))
-        return false;
-    stated->upper = stated->number;
-    while (is_one_of(*at, "-,:")) {
-        const bool is_step = *at++ == ':';
-        int64_t count = 0;
-        if (!read_node_count(&at, &count))
-            return false;
-        if (!is_step && count > 0) {
-            stated->number = least(stated->number, count);
-            stated->upper = most(stated->upper, count);
-        }
-    }
-    return *at == '\0';
-}
-
-/* Adds one "[type:]count" or "type". A mix of types counts as any type. */
-static bool add_gpus(struct arena *arena, const char *item, struct stated *stated)
-{
-    const struct words parts = words_split(arena, item, ":=");
-    const int64_t count = parts.count > 0 ? whole_number(parts.items[parts.count - 1]) : -1;
-    const char *const type = parts.count > (count >= 0 ? 1U : 0U) ? parts.items[0] : NULL;
-    if (parts.count > 2 || count > INT32_MAX || (parts.count == 2 && count < 0))
-        return false;
-    stated->gpu_type = stated->number == 0 || same(stated->gpu_type, type) ? type : NULL;
-    stated->number += count >= 0 ? count : 1;
-    return true;
-}
-
-static bool parse_gpus(struct arena *arena, bool is_gres, struct stated *stated)
-{
-    const struct words items = words_split(arena, stated->value, ",");
-    for (size_t i = 0; i < items.count; i++) {
-        const char *item = items.items[i];
-        if (starts_with(item, "gres:") || starts_with(item, "gres/"))
-            item += strlen("gres:");
-        const bool names_gpu = starts_with(item, "gpu") && (item[3] == '\0' || is_one_of(item[3], ":="));
-        if ((names_gpu || !is_gres) && !add_gpus(arena, names_gpu ? item + 3 : item, stated))
-            return false;
-    }
-    return true;
-}
-
-static bool parse_value(struct arena *arena, enum value_kind kind, struct stated *stated)
-{
-    const char *const value = stated->value;
-    switch (kind) {
-    case TEXT:
-        return true;
-    case COUNT:
-        stated->number = whole_number(value);
-        return stated->number >= 0 && stated->number <= INT32_MAX;
-    case FLAG:
-        stated->number = 1;
-        return true;
-    case EXCLUSIVE: /* =user, =mcs and =topo keep others out but hand over no more CPUs */
-        stated->number = *value == '\0' || strcasecmp(value, "exclusive") == 0 || same(value, "allocation");
-        return true;
-    case OPEN_MODE: /* Slurm reads only the first letter */
-        stated->number = is_one_of(*value, "aA");
-        return is_one_of(*value, "aAtT");
-    case NODE_RANGE:
-        return parse_nodes(value, stated);
-    case SIZE:
-        stated->number = parse_megabytes(value);
-        return stated->number >= 0;
-    case MINUTES:
-        stated->number = parse_minutes(value);
-        return stated->number >= 0;
-    case GPU_COUNT:
-    case GRES_LIST:
-        return parse_gpus(arena, kind == GRES_LIST, stated);
-    case HOSTS:
-        stated->number = count_hosts(value);
-        return true;
-    case ARRAY:
-        stated->number = count_array_tasks(arena, value);
-        return stated->number > 0;
-    }
-    return false;
 }
 
 static bool store(struct arena *arena, struct request *request, enum option_id id, const char *value,
@@ -230,23 +118,36 @@ bool request_set(struct arena *arena, struct request *request, enum option_id id
     return true;
 }
 
+static const struct other_option *find_other(const struct other_option *other, const char *name)
+{
+    while (other != NULL && !same(other->name, name))
+        other = other->older;
+    return other;
+}
+
+static void push_other(struct arena *arena, struct request *request, struct other_option other)
+{
+    struct other_option *const kept = arena_alloc(arena, sizeof *kept);
+    *kept = other;
+    kept->older = request->others;
+    request->others = kept;
+}
+
 bool request_set_named(struct arena *arena, struct request *request, const char *name, const char *value,
                        uint32_t line)
 {
     const enum option_id id = option_named(name);
     if (id != OPTION_COUNT)
         return request_set(arena, request, id, value, line);
-    struct other_option *const other = arena_alloc(arena, sizeof *other);
-    *other = (struct other_option){arena_string(arena, name), or_else(value, ""), line, request->others};
-    request->others = other;
+    const struct other_option *const replaced = find_other(request->others, name);
+    if (replaced != NULL) {
+        const struct other_option *newer = request->others;
+        for (request->others = replaced->older; newer != replaced; newer = newer->older)
+            push_other(arena, request, *newer);
+    }
+    push_other(arena, request,
+               (struct other_option){arena_string(arena, name), or_else(value, ""), line, NULL});
     return true;
-}
-
-static const struct other_option *find_other(const struct other_option *other, const char *name)
-{
-    while (other != NULL && !same(other->name, name))
-        other = other->older;
-    return other;
 }
 
 struct stated option_given(struct arena *arena, const struct request *request, const char *name)
@@ -266,8 +167,7 @@ void request_override(struct arena *arena, struct request *request, const struct
         if (states(later, id))
             (void)request_set(arena, request, id, value_of(later, id), 0);
     for (const struct other_option *other = later->others; other != NULL; other = other->older)
-        if (find_other(later->others, other->name) == other)
-            (void)request_set_named(arena, request, other->name, other->value, 0);
+        (void)request_set_named(arena, request, other->name, other->value, 0);
 }
 
 void request_set_number(struct arena *arena, struct request *request, enum option_id id, int64_t number)
@@ -327,11 +227,12 @@ void request_adopt_spelling(struct request *request, const struct request *typed
 {
     struct stated *const own = &request->option[id];
     const struct stated *const other = &typed->option[id];
+    const bool is_text = options[id].kind == TEXT || options[id].kind == LOG_PATH || options[id].kind == HINT;
     /* Slurm makes paths absolute. */
-    const bool agree = own->value != NULL && other->value != NULL && own->number == other->number &&
-                       own->upper == other->upper &&
-                       (options[id].kind != TEXT ||
-                        ends_with(own->value, other->value + (starts_with(other->value, "./") ? 1 : 0)));
+    const bool agree =
+        own->value != NULL && other->value != NULL && own->number == other->number &&
+        own->upper == other->upper &&
+        (!is_text || ends_with(own->value, other->value + (starts_with(other->value, "./") ? 1 : 0)));
     own->typed = agree ? other->typed : options[id].kind == EXCLUSIVE ? own->typed : NULL;
     own->line = agree ? other->line : 0;
     own->start = other->start;

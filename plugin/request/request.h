@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "base/source.h"
 
+enum { MOST_COMPONENTS = 128 /* Slurm's own limit */ };
+
 enum option_id {
     OPT_NODES,
     OPT_NTASKS,
@@ -67,7 +69,8 @@ struct stated {
     const char *gpu_type; /* GPU options: NULL for any type */
 };
 
-/* An option that has no id, as only a site's own rules read it. Copies of a request share these. */
+/* An option that has no id, as only a site's own rules read it. Each name stands once, and copies of a
+ * request share the list. */
 struct other_option {
     const char *name, *value;
     uint32_t line;

@@ -37,6 +37,8 @@ int64_t parse_seconds(const char *string)
     const bool has_days = strchr(string, '-') != NULL;
     if (has_days && (!read_digits(&string, &days) || *string++ != '-'))
         return -1;
+    if (has_days && *string == '\0')
+        return times(days, 86400);
     int64_t parts[3] = {0};
     size_t count = 0;
     for (;; string++) {
