@@ -90,6 +90,10 @@ static bool read_request(struct arena *arena, struct checker *checker, struct jo
     request->option[OPT_HYGIENE] = earlier.option[OPT_HYGIENE];
     request->option[OPT_HYGIENE_ALLOW] = earlier.option[OPT_HYGIENE_ALLOW];
     const struct header header = read_directives(arena, job->script->source.text, job->component, request);
+    if (header.limit != NULL) {
+        raise_status(checker, complain(arena, "%s: not checked: %s", job->script_name, header.limit));
+        return false;
+    }
     apply_sbatch_variables(arena, request);
     apply_arguments(arena,
                     component_words(checker->invocation->sbatch_options, job->component, &job->components),

@@ -15,6 +15,7 @@ static bool fill(struct arena *arena, int descriptor, size_t limit, struct file 
         return true;
     }
     const bool regular = S_ISREG(file->status.st_mode);
+    const off_t start = regular ? lseek(descriptor, 0, SEEK_CUR) : 0;
     /* Files under /proc and /sys claim to be empty. */
     size_t capacity = regular && file->status.st_size > 0 ? (size_t)file->status.st_size + 1 : 2048;
     char *bytes = NULL;
@@ -27,7 +28,7 @@ static bool fill(struct arena *arena, int descriptor, size_t limit, struct file 
         bytes = bytes != NULL ? memcpy(larger, bytes, length) : larger;
         ssize_t got = 1;
         while (length < capacity && got != 0) {
-            got = regular ? pread(descriptor, bytes + length, capacity - length, (off_t)length)
+            got = regular ? pread(descriptor, bytes + length, capacity - length, start + (off_t)length)
                           : read(descriptor, bytes + length, capacity - length);
             if (got < 0 && errno != EINTR) {
                 file->error = strerror(errno);

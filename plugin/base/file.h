@@ -15,7 +15,7 @@ struct file {
 /* Never opens a FIFO or a device. `folder` is a descriptor or AT_FDCWD. */
 struct file file_read_at(struct arena *arena, int folder, const char *path, size_t limit);
 struct file file_read(struct arena *arena, const char *path, size_t limit);
-/* A regular file is read from its start without moving its offset; anything else to its end. */
+/* Reads from the current offset to the end. The offset of a regular file stays where it is. */
 struct file file_read_open(struct arena *arena, int descriptor, size_t limit);
 
 bool write_all(int descriptor, const char *bytes, size_t length);

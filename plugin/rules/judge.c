@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+enum { MOST_PARTITIONS_NAMED = 512 };
+
 struct trial {
     struct arena *arena;
     const struct site *site;
@@ -83,6 +85,14 @@ static struct words partition_names(struct arena *arena, const struct site *site
     return names;
 }
 
+static bool names_too_many_partitions(const struct request *request)
+{
+    size_t names = 1;
+    for (const char *at = or_else(value_of(request, OPT_PARTITION), ""); *at != '\0'; at++)
+        names += *at == ',';
+    return names > MOST_PARTITIONS_NAMED;
+}
+
 /* A rule speaks only if it holds in every partition that the job may run in. */
 static struct findings run_everywhere(struct trial *trial, const struct job *job, const struct findings *only)
 {
@@ -153,6 +163,13 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
     verdict->user_is_strict |= chosen == CHECK_STRICT;
     if (site->mode == MODE_OFF)
         return;
+    if (names_too_many_partitions(&job->request)) {
+        if (chosen != CHECK_OFF)
+            words_include(
+                arena, &verdict->notices,
+                format(arena, "not checked: --partition lists more than %d names", MOST_PARTITIONS_NAMED));
+        return;
+    }
     struct trial trial = {arena, site, book, NULL, UINT32_MAX};
     const struct findings findings = run_everywhere(&trial, job, NULL);
     verdict->obstacles = trial.obstacles;

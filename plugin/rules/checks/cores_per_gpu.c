@@ -13,11 +13,17 @@ static const char *fewer_cpus(const struct subject *subject, int64_t tasks, int6
                   demand->cpus_per_task > 1 ? " --cpus-per-task=1" : "");
 }
 
+/* Where the scheduler decides how many GPUs a node gets, the layout that favours the job. */
+static const struct placement *kindest(const struct placement *spread)
+{
+    return spread != NULL && spread->packed->gpus > spread->gpus ? spread->packed : spread;
+}
+
 static bool check(const struct subject *subject, struct finding *finding)
 {
     const struct policy *const policy = subject->policy;
     const struct fit *const fit = &subject->fit;
-    const struct placement *const placement = fit->commonest;
+    const struct placement *const placement = kindest(fit->commonest);
     if (placement == NULL || fit->whole_node || placement->gpus == 0 ||
         placement->gpus >= placement->kind->gpus)
         return false;
@@ -29,7 +35,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const bool much_memory = memory > 0 && placement->memory > memory;
     if (!many_cpus && !much_memory)
         return false;
-    const char *const fewer = many_cpus ? fewer_cpus(subject, fit->demand.node_tasks, allowed, gpus) : NULL;
+    const char *const fewer = many_cpus ? fewer_cpus(subject, placement->tasks, allowed, gpus) : NULL;
     const int64_t then_asked = many_cpus && states(subject->request, OPT_MEM_PER_CPU)
                                    ? times(number_of(subject->request, OPT_MEM_PER_CPU), allowed)
                                    : placement->memory;

@@ -13,7 +13,10 @@ static const char *advice_for(const struct subject *subject, const struct placem
                   format(subject->arena, "--cpus-per-gpu=" I64, most(room / placement->gpus, 1)));
     if (demand->cpus_per_task > room)
         text_item(&options, " ", format(subject->arena, "--cpus-per-task=" I64, room));
-    const int64_t per_node = most(room / demand->cpus_per_task, 1);
+    const int64_t task_cpus = number_of(request, OPT_NTASKS_PER_CORE) == 1
+                                  ? round_up(demand->cpus_per_task, room / placement->kind->cores)
+                                  : demand->cpus_per_task;
+    const int64_t per_node = most(room / task_cpus, 1);
     if (demand->node_tasks > per_node) {
         const int64_t nodes = divide_up(demand->tasks, per_node);
         text_item(&options, " ",
@@ -42,6 +45,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (largest == NULL || commonest == NULL)
         return false;
     const char *const choices[] = {advice_for(subject, largest), advice_for(subject, commonest)};
+    const int64_t needed = cpus_for_tasks(subject->request, &fit->demand, fit->demand.node_tasks);
     const char *const other = better_partition(subject, finding);
     point_at(subject, finding,
              fit->demand.cpus_per_task > largest->usable_cpus ? OPT_CPUS_PER_TASK
@@ -49,9 +53,11 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->message =
         format(subject->arena,
                "this job needs " I64 " CPUs on one node, and the largest node for it in %s has " I64 "%s",
-               cpus_for_tasks(subject->request, &fit->demand, fit->demand.node_tasks),
-               partition_name(subject), largest->usable_cpus,
-               largest->usable_cpus < node_cpus(largest->kind) ? " without its hardware threads" : "");
+               needed > largest->usable_cpus ? needed : largest->asked_cpus, partition_name(subject),
+               largest->usable_cpus,
+               largest->usable_cpus < node_cpus(largest->kind) ? " without its hardware threads"
+               : needed <= largest->usable_cpus ? " (--ntasks-per-core gives each task whole cores)"
+                                                : "");
     finding->cost = "Slurm will refuse the job, or it will never start";
     finding->help =
         format(subject->arena, "use \"%s\"%s", best_advice(subject, finding, choices, COUNT_OF(choices)),

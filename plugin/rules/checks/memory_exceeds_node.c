@@ -12,7 +12,8 @@ static const char *advise(const struct subject *subject, const struct finding *f
     const struct policy *const policy = subject->policy;
     const int64_t asked = states(subject->request, OPT_MEM_PER_CPU) && !subject->fit.whole_node
                               ? times(number_of(subject->request, OPT_MEM_PER_CPU), roomiest->asked_cpus)
-                              : roomiest->memory;
+                          : roomiest->memory > 0 ? roomiest->memory
+                                                 : roomiest->kind->memory;
     const int64_t room = room_on(subject, roomiest->kind);
     const bool over_ceiling = policy->max_memory_per_cpu > 0 &&
                               number_of(subject->request, OPT_MEM_PER_CPU) > policy->max_memory_per_cpu;
@@ -74,6 +75,14 @@ static bool check(const struct subject *subject, struct finding *finding)
                                   written(subject, memory_option(subject->request)),
                                   size_option(subject->arena, subject->policy->max_memory_per_cpu),
                                   partition_name(subject), roomiest->cpus);
+    if (subject->policy->ignores_memory && fit->whole_node) {
+        finding->cost = format(subject->arena, "nothing is gained: %s gives every job all of a node's memory",
+                               cluster_name(subject));
+        finding->help =
+            format(subject->arena, "remove \"%s\"", written(subject, memory_option(subject->request)));
+        finding->doubtful = true; /* the site may drop the option before Slurm weighs it */
+        return true;
+    }
     finding->cost = "Slurm will refuse the job, or it will never start";
     finding->help = format(
         subject->arena, "use \"%s\"%s", advise(subject, finding, roomiest),

@@ -33,6 +33,8 @@ static bool check(const struct subject *subject, struct finding *finding)
             format(subject->arena, "%s has no effect: %s gives every job the whole node and all of its %s",
                    asked, cluster_name(subject), all);
         finding->cost = "none, but the script misleads whoever reads it";
+        finding->help = format(subject->arena, "remove \"%s\"", written(subject, id));
+        finding->doubtful = true; /* no job is refused for an option that does nothing */
     } else {
         finding->message =
             format(subject->arena, "%s caps this job below the %s of the whole node that it gets anyway",
@@ -40,10 +42,9 @@ static bool check(const struct subject *subject, struct finding *finding)
         finding->cost =
             format(subject->arena, "%s that nobody can use, and a job that is killed if it needs them",
                    size_in_words(subject->arena, kind->memory - fit->commonest->memory));
+        finding->help = format(subject->arena, "use \"%s\"%s, which means all of it", option,
+                               id != OPT_MEM ? " in place of --mem-per-cpu" : "");
     }
-    finding->help = format(subject->arena, "use \"%s\"%s, which means all of it%s", option,
-                           id != OPT_MEM ? " in place of --mem-per-cpu" : "",
-                           policy->ignores_memory ? "; or just remove the option" : "");
     return true;
 }
 

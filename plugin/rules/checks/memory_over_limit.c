@@ -13,7 +13,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t tasks = id == OPT_MEM ? packed : demand->node_tasks;
     const int64_t cpus =
         subject->fit.whole_node ? placement->kind->cores : cpus_for_tasks(subject->request, demand, tasks);
-    const int64_t gpus = gpus_for_tasks(subject->request, demand, tasks);
+    const int64_t gpus = most(gpus_for_tasks(subject->request, demand, tasks),
+                              id == OPT_MEM_PER_GPU ? 0 : placement->packed->gpus);
     const int64_t stated =
         id == OPT_MEM_PER_CPU ? times(number_of(subject->request, id), cpus) : placement->memory;
     const int64_t asked = stated > 0 || id != OPT_MEM ? stated : placement->kind->memory;

@@ -27,6 +27,8 @@ static int64_t raised_cpus(const struct subject *subject, enum option_id id)
     const int64_t ceiling = subject->policy->max_memory_per_cpu;
     if (ceiling == 0)
         return subject->job->granted.raised_node_cpus;
+    if (id == OPT_MEM && number_of(subject->request, id) == 0)
+        return subject->fit.smallest->cpus;
     return times(divide_up(number_of(subject->request, id), ceiling),
                  id == OPT_MEM ? 1 : subject->fit.demand.cpus);
 }
