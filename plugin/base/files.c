@@ -93,6 +93,23 @@ void files_substitute(struct files *files, const struct source *source)
     remember(files, read_text, source->path, (struct answer){FILE_READ, ""})->source = source;
 }
 
+const struct source *files_next_source(const struct files *files, const struct remembered **cursor)
+{
+    const struct remembered *entry = *cursor != NULL ? (*cursor)->next : files->answers;
+    while (entry != NULL && entry->source == NULL)
+        entry = entry->next;
+    *cursor = entry;
+    return entry != NULL ? entry->source : NULL;
+}
+
+bool files_timed_out(const struct files *files)
+{
+    const struct remembered *entry = files->answers;
+    while (entry != NULL && entry->answer.state != FILE_TIMED_OUT)
+        entry = entry->next;
+    return entry != NULL;
+}
+
 void files_close(struct files *files)
 {
     servant_dismiss(&files->servant);

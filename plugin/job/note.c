@@ -24,6 +24,8 @@ const char *note_format(struct arena *arena, const struct note *note)
     struct text text = {.arena = arena};
     text_printf(&text, "context=%" PRIx64 " read=%d salloc=%" PRId64, note->context, note->script_was_read,
                 note->salloc);
+    if (note->key.format == FORMAT_2)
+        text_printf(&text, " family=%" PRIx64 ".%" PRId64, note->key.name, note->key.variant);
     put_field(&text, "", "seen", words_join(arena, note->seen, ","), LONGEST_TEXT);
     put_field(&text, "", "command", note->command, LONGEST_TEXT);
     put_field(&text, "", "deferred", note->deferred, LONGEST_TEXT);
@@ -32,6 +34,14 @@ const char *note_format(struct arena *arena, const struct note *note)
             put_field(&text, "--", option_name(id), value_of(&note->request, id),
                       id == OPT_HYGIENE_ALLOW ? LONGEST_TEXT : LONGEST_OPTION);
     return text_string(&text);
+}
+
+static struct history_key parse_key(const char *text)
+{
+    char *dot = NULL;
+    const uint64_t name = strtoull(text, &dot, 16);
+    const int64_t variant = *dot == '.' ? whole_number(dot + 1) : -1;
+    return variant >= 0 ? (struct history_key){FORMAT_2, name, variant} : (struct history_key){0};
 }
 
 struct note note_parse(struct arena *arena, const char *text)
@@ -47,6 +57,8 @@ struct note note_parse(struct arena *arena, const char *text)
             (void)request_set(arena, &note.request, option_named(key + 2), value, 0);
         else if (same(key, "context"))
             note.context = strtoull(value, NULL, 16);
+        else if (same(key, "family"))
+            note.key = parse_key(value);
         else if (same(key, "read"))
             note.script_was_read = same(value, "1");
         else if (same(key, "salloc"))

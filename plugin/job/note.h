@@ -1,17 +1,19 @@
 /* What a client tells the job's later checks, in one environment variable. The user can forge it. */
 #pragma once
 #include "request/request.h"
+#include "usage/history.h"
 
 #define NOTE_VARIABLE "SLURM_HYGIENE_NOTE"
 
 struct note {
     bool present;
     bool script_was_read;
-    struct words seen;    /* rule ids */
-    uint64_t context;     /* see job_context */
-    int64_t salloc;       /* its process id, for a salloc job */
-    const char *command;  /* given to salloc */
-    const char *deferred; /* findings that sbatch held back */
+    struct words seen;      /* rule ids */
+    uint64_t context;       /* see job_context */
+    struct history_key key; /* of its family; with no format if the client made none */
+    int64_t salloc;         /* its process id, for a salloc job */
+    const char *command;    /* given to salloc */
+    const char *deferred;   /* findings that sbatch held back */
     struct request request;
 };
 

@@ -53,6 +53,7 @@ enum rule_trait {
     ABOUT_STEPS = 1 << 6,       /* srun can also tell it, as a step starts */
     ABOUT_WHOLE_NODES = 1 << 7, /* a partition that is excused from it is for tests or data movement */
     ABOUT_LOG = 1 << 8,         /* needs the paths of the job's log, which accounting does not keep */
+    FROM_HISTORY = 1 << 24,     /* it also gives the advice in the report of a finished job */
 };
 
 /* A file beside the scripts of a rule's page. */

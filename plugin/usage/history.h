@@ -4,6 +4,14 @@
 
 enum { NOT_MEASURED = -1, RUNS_KEPT = 5, JOBS_KEPT = 200 };
 
+enum history_format { NO_FORMAT, FORMAT_1, FORMAT_2 };
+
+struct history_key {
+    enum history_format format;
+    uint64_t name;
+    int64_t variant;
+};
+
 /* One job; for an array, the largest figures among its tasks. */
 struct past_run {
     int64_t job, ended; /* ended: seconds since 1970 */
