@@ -126,3 +126,14 @@ bool is_slurm_option(const char *name)
     }
     return false;
 }
+
+struct words slurm_option_names(struct arena *arena)
+{
+    const struct words names = words_split(arena,
+                                           format(arena, "%s%s%s%s", shared_options, later_options,
+                                                  own_options[FOR_SBATCH], own_options[FOR_SRUN]),
+                                           " ");
+    for (size_t i = 0; i < names.count; i++)
+        names.items[i] = arena_copy(arena, names.items[i], name_length(names.items[i]));
+    return names;
+}

@@ -25,3 +25,4 @@ struct arguments {
 enum argument_kind arguments_next(struct arguments *arguments);
 /* Whether this is the full long name of an option of sbatch or srun, in any supported release. */
 bool is_slurm_option(const char *name);
+struct words slurm_option_names(struct arena *arena);

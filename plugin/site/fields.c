@@ -1,7 +1,6 @@
 #include "site/fields.h"
 
 #include "request/units.h"
-#include "site/site.h"
 
 #include <strings.h>
 
@@ -61,6 +60,11 @@ size_t read_choice(struct site_reader *reader, const config_setting_t *setting, 
              format(reader->arena, "one of \"%s\"", words_join(reader->arena, known, "\", \"")));
 }
 
+enum level read_level(struct site_reader *reader, const config_setting_t *setting)
+{
+    return (enum level)read_choice(reader, setting, "off note warning error");
+}
+
 static const char *read_rule(struct site_reader *reader, const config_setting_t *setting, const char *id)
 {
     for (size_t i = 0; i < reader->rule_ids.count; i++)
@@ -85,11 +89,8 @@ static void read_levels(struct site_reader *reader, const config_setting_t *grou
         expected(reader, group, "a group such as { node-underuse = \"error\"; }");
     for (int i = 0; i < config_setting_length(group); i++) {
         const config_setting_t *const setting = config_setting_get_elem(group, (unsigned)i);
-        struct rule_level *const chosen = arena_alloc(reader->arena, sizeof *chosen);
-        chosen->id = read_rule(reader, setting, config_setting_name(setting));
-        chosen->level = (enum level)read_choice(reader, setting, "off note warning error");
-        chosen->next = *levels;
-        *levels = chosen;
+        const char *const id = read_rule(reader, setting, config_setting_name(setting));
+        choose_level(reader->arena, levels, id, read_level(reader, setting));
     }
 }
 
@@ -194,7 +195,8 @@ void read_group(struct site_reader *reader, const config_setting_t *group, const
         read_member(reader, config_setting_get_elem(group, (unsigned)i), targets, target_count);
     for (size_t i = 0; i < target_count; i++)
         for (const struct field *field = targets[i].fields; field->key[0] != '\0'; field++)
-            if (field->required && config_setting_get_member(group, field->key) == NULL)
+            if (field->required && !targets[i].is_filled &&
+                config_setting_get_member(group, field->key) == NULL)
                 reject_setting(reader, group, "\"%s\" is missing", field->key);
 }
 
@@ -205,4 +207,12 @@ size_t count_groups(struct site_reader *reader, const config_setting_t *list)
     if (!config_setting_is_list(list))
         expected(reader, list, "a list of groups, as in ( { ... }, { ... } )");
     return (size_t)config_setting_length(list);
+}
+
+void read_list(struct site_reader *reader, const config_setting_t *list, struct site *site,
+               void (*read_one)(struct site_reader *, const config_setting_t *, struct site *))
+{
+    const size_t count = count_groups(reader, list);
+    for (size_t i = 0; i < count; i++)
+        read_one(reader, config_setting_get_elem(list, (unsigned)i), site);
 }

@@ -1,14 +1,16 @@
 /* Reads libconfig groups into structs through tables of keys. Every error unwinds to the arena's guard. */
 #pragma once
-#include "base/text.h"
+#include "site/site.h"
 
 #include <libconfig.h>
 
 struct site_reader {
     struct arena *arena;
-    const char *cause; /* set before unwinding; still NULL if memory ran out */
-    uint32_t line;
+    const char *cause;     /* set before unwinding; still NULL if memory ran out */
+    uint32_t line, column; /* 0: not known */
     struct words rule_ids;
+    const char *name, *bytes;      /* the file, as it was written */
+    const config_setting_t *facts; /* NULL if the file names none */
 };
 
 enum field_type {
@@ -33,16 +35,27 @@ struct field {
     bool required;
 };
 
+/* clang-format off */
+#define FIELD(owner, member, type) {#member, type, offsetof(struct owner, member), false}
+#define NEEDED(owner, member, type) {#member, type, offsetof(struct owner, member), true}
+#define RENAMED(key, owner, member, type) {key, type, offsetof(struct owner, member), false}
+#define END {"", FIELD_STRING, 0, false}
+/* clang-format on */
+
 /* A table, which ends with an empty key, and the struct that its offsets point into. */
 struct field_target {
     const struct field *fields;
     void *object;
+    bool is_filled; /* it holds values already, so that no key is required */
 };
 
 void read_group(struct site_reader *reader, const config_setting_t *group, const struct field_target *targets,
                 size_t target_count);
 /* How many groups a list holds; 0 for NULL. */
 size_t count_groups(struct site_reader *reader, const config_setting_t *list);
+void read_list(struct site_reader *reader, const config_setting_t *list, struct site *site,
+               void (*read_one)(struct site_reader *, const config_setting_t *, struct site *));
+enum level read_level(struct site_reader *reader, const config_setting_t *setting);
 struct words read_words(struct site_reader *reader, const config_setting_t *setting);
 /* The index of a string setting among space-separated choices, in any letter case. */
 size_t read_choice(struct site_reader *reader, const config_setting_t *setting, const char *choices);

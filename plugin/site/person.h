@@ -11,12 +11,20 @@ struct person {
     uid_t id;
     const char *name, *home;
     gid_t group;
-    struct words groups;
+    gid_t *groups;
+    size_t group_count;
     bool has_account, has_groups;
 };
+
+enum membership { NO_MEMBER, MEMBER, MEMBERSHIP_UNKNOWN };
 
 const char *person_name(struct person *person);
 /* NULL if the user has no account entry. */
 const char *person_home(struct person *person);
-/* The rules that the site does not apply to this person's job. */
+/* Fills in `groups`; none if the user has no account entry. */
+size_t count_groups_of(struct person *person);
+/* Unknown if this host does not know the user or the group. */
+enum membership person_in_group(struct person *person, const char *group);
+
+/* exemptions.c: the rules that the site does not apply to this person's job. */
 struct words exempt_rules(const struct site *site, struct person *person, const struct request *request);

@@ -2,8 +2,10 @@
 #include "site/site.h"
 
 #include "base/file.h"
+#include "site/facts.h"
 #include "site/trust.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,9 +23,11 @@ struct site *site_load(struct arena *arena, struct words rule_ids, const char *p
         *error = format(arena, "%s: %s", path, or_else(file.error, "larger than 1 MiB"));
         return NULL;
     }
-    const char *const doubt = why_untrusted(&file.status);
-    *distrust = doubt != NULL ? format(arena, "%s: %s", path, doubt) : NULL;
-    return site_parse(arena, rule_ids, path, file.bytes, file.length, error);
+    struct site *const site = site_parse(arena, rule_ids, path, file.bytes, file.length, error);
+    *distrust = why_untrusted(arena, path, &file.status);
+    if (*distrust == NULL && site != NULL && site->facts != NULL)
+        *distrust = why_untrusted(arena, site->facts->path, &site->facts->status);
+    return site;
 }
 
 const char *slurm_conf_path(void)
@@ -58,8 +62,44 @@ const struct rule_level *chosen_level(const struct policy *policy, const char *r
     return chosen;
 }
 
+void choose_level(struct arena *arena, const struct rule_level **levels, const char *rule, enum level level)
+{
+    struct rule_level *const chosen = arena_alloc(arena, sizeof *chosen);
+    *chosen = (struct rule_level){*levels, rule, level};
+    *levels = chosen;
+}
+
 const char *level_name(enum level level)
 {
     static const char names[][8] = {"off", "note", "warning", "error"};
     return names[level];
+}
+
+const char *set_gpus(struct arena *arena, struct node_kind *kind, struct words sets)
+{
+    kind->gpu_sets = arena_alloc(arena, sets.count * sizeof *kind->gpu_sets);
+    kind->gpu_set_count = sets.count;
+    kind->gpus = 0;
+    for (size_t i = 0; i < sets.count; i++) {
+        const struct words parts = words_split(arena, sets.items[i], ":");
+        const int64_t count =
+            parts.count == 1 || parts.count == 2 ? whole_number(parts.items[parts.count - 1]) : -1;
+        if (count < 1 || count > MOST_NODE_CPUS)
+            return sets.items[i];
+        kind->gpu_sets[i] = (struct gpu_set){parts.count == 2 ? parts.items[0] : NULL, count};
+        kind->gpus += count;
+    }
+    return NULL;
+}
+
+struct words gpus_as_words(struct arena *arena, const struct node_kind *kind)
+{
+    struct words gpus = {0};
+    for (size_t i = 0; i < kind->gpu_set_count; i++) {
+        const struct gpu_set *const set = &kind->gpu_sets[i];
+        words_add(
+            arena, &gpus,
+            format(arena, "%s%s%" PRId64, or_else(set->type, ""), set->type != NULL ? ":" : "", set->count));
+    }
+    return gpus;
 }

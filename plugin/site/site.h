@@ -14,7 +14,13 @@ struct rule_level {
     enum level level;
 };
 
+struct exemptions;
+struct expression;
+struct facts;
+
 enum mode { MODE_WARN, MODE_STRICT, MODE_AUDIT, MODE_OFF };
+
+enum { MOST_NODE_CPUS = 65533 /* Slurm counts them in 16 bits */ };
 
 struct gpu_set {
     const char *type; /* NULL: not named */
@@ -44,23 +50,45 @@ struct policy {
     const struct rule_level *levels;
 };
 
+/* What only the facts tell of a partition. Lists have commas between their names, and NULL admits all. */
+struct partition_terms {
+    const char *state; /* NULL: it is up */
+    const char *alternate, *qos;
+    const char *allow_accounts, *deny_accounts, *allow_qos, *deny_qos, *allow_groups, *submit_hosts;
+    bool hidden, root_only, needs_reservation;
+    int64_t min_nodes, max_nodes, max_node_cpus, max_node_memory, default_time;
+    const char *billing; /* TRESBillingWeights */
+};
+
 struct partition {
     const char *name;
     bool is_default, whole_node;
+    bool advise; /* advice may send jobs here */
+    struct partition_terms slurm;
     const struct node_kind **kinds;
     size_t kind_count;
     struct policy policy;
 };
 
-struct exemption {
-    struct words users, groups, accounts, qos, reservations;
-    struct words rules;
+/* Where the site's own filter sends a job that names no partition. */
+struct route {
+    const struct expression *when; /* NULL: always */
+    const char *partition;
+};
+
+struct site_rule {
+    const char *id;
+    enum level level;
+    const char *condition; /* as written */
+    const struct expression *when;
+    const char *message, *help, *url; /* the last two may be NULL */
 };
 
 struct usage_settings {
     bool report;
-    int64_t min_runtime; /* seconds */
-    const char *history; /* NULL: none is kept */
+    int64_t min_runtime;   /* seconds */
+    int64_t gpu_idle_time; /* seconds */
+    const char *history;   /* NULL: none is kept */
 };
 
 struct site {
@@ -76,8 +104,13 @@ struct site {
     struct policy policy;
     struct words waivable;
     struct words plain_qos;
-    struct exemption *exemptions;
-    size_t exemption_count;
+    struct exemptions *exemptions; /* NULL: there are none */
+    struct facts *facts;           /* NULL: the file names none */
+    int64_t facts_max_age;
+    struct route *routes;
+    size_t route_count;
+    struct site_rule *own_rules;
+    size_t own_rule_count;
     struct usage_settings usage;
     struct program *programs;
     size_t program_count;
@@ -86,11 +119,11 @@ struct site {
 /* The defaults, with no nodes and no partitions. */
 struct site *site_empty(struct arena *arena);
 
-/* `rule_ids` are those of the built-in rules. Both return NULL and set *error to "FILE:LINE: cause" or "FILE:
- * cause". */
+/* `rule_ids` are those of the built-in rules. Both return NULL and set *error to "FILE:LINE: cause" or the
+ * like. Facts are looked for beside `name`. */
 struct site *site_parse(struct arena *arena, struct words rule_ids, const char *name, const char *bytes,
                         size_t length, const char **error);
-/* *distrust is set, and the site still returned, if just anyone could have written the file. */
+/* *distrust is set, and the site still returned, if others could have written it or its facts. */
 struct site *site_load(struct arena *arena, struct words rule_ids, const char *path, const char **error,
                        const char **distrust);
 
@@ -102,7 +135,13 @@ const struct partition *site_partition(const struct site *site, const char *name
 
 /* NULL if the policy leaves the rule at its default. */
 const struct rule_level *chosen_level(const struct policy *policy, const char *rule);
+/* Puts a level in front of the others. */
+void choose_level(struct arena *arena, const struct rule_level **levels, const char *rule, enum level level);
 const char *level_name(enum level level);
+
+/* From words such as "a100:4" and "2". Returns the first word that is none of these, or NULL. */
+const char *set_gpus(struct arena *arena, struct node_kind *kind, struct words sets);
+struct words gpus_as_words(struct arena *arena, const struct node_kind *kind);
 
 static inline int64_t node_cpus(const struct node_kind *kind)
 {

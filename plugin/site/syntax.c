@@ -82,12 +82,27 @@ static const char *copy_token(struct scan *scan)
     return NULL;
 }
 
+/* A file that Slurm carries to the nodes must be all comments. Its settings then stand behind a mark. */
+static const char *without_marks(struct arena *arena, const char *bytes)
+{
+    for (const char *line = bytes; *(line += strspn(line, " \t\r\n")) != '\0'; line = strchrnul(line, '\n'))
+        if (*line != '#')
+            return bytes;
+    char *const text = arena_string(arena, bytes);
+    for (char *line = text; *(line += strspn(line, " \t\r\n")) != '\0'; line = strchrnul(line, '\n'))
+        if (starts_with(line, CARRIED_MARK))
+            memset(line, ' ', strlen(CARRIED_MARK));
+    return text;
+}
+
 struct site_text prepare_site_text(struct arena *arena, const char *bytes, size_t length)
 {
     if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff"))
         return (struct site_text){.cause = "the file is UTF-16; save it as UTF-8", .line = 1};
     char *const text = arena_alloc(arena, length + 2);
-    struct scan scan = {.at = bytes + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0), .out = text, .line = 1};
+    struct scan scan = {.at = without_marks(arena, bytes + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0)),
+                        .out = text,
+                        .line = 1};
     const char *cause = NULL;
     while (cause == NULL && *scan.at != '\0') {
         const char c = *scan.at;
@@ -106,7 +121,7 @@ struct site_text prepare_site_text(struct arena *arena, const char *bytes, size_
             cause = copy_token(&scan);
         }
     }
-    if (cause == NULL && scan.at < bytes + length)
+    if (cause == NULL && strlen(bytes) < length)
         cause = "the file holds a NUL byte; save it as UTF-8 text";
     if (cause == NULL && scan.last_line == 0)
         return (struct site_text){

@@ -2,6 +2,9 @@
 #pragma once
 #include "base/text.h"
 
+/* Makes a line a comment to Slurm, so that a configless controller can send the file along. */
+#define CARRIED_MARK "#>"
+
 struct site_text {
     const char *text; /* without comments, on the same lines; NULL on error */
     const char *cause;

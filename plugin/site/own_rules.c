@@ -1,0 +1,142 @@
+/* The site file's routes and site_rules. */
+#include "site/expression.h"
+#include "site/sections.h"
+
+enum { MOST_SITE_RULES = 500, LONGEST_ID = 60 };
+
+struct nested {
+    const config_setting_t *level;
+    const char *when;
+};
+
+/* Where a byte of a value stands in the string that opens at `at`; NULL if that is another string. libconfig
+ * joins strings that follow each other, and drops the backslash before a quote or a backslash. */
+static const char *find_in_string(const char *at, const char *value, size_t offset)
+{
+    const char *found = NULL;
+    at++;
+    for (size_t i = 0;; i++, at++) {
+        while (*at == '"' && value[i] != '\0' && (at = strchr(at + 1, '"')) != NULL)
+            at++;
+        if (at == NULL)
+            return NULL;
+        found = i == offset ? at : found;
+        if (value[i] == '\0')
+            return *at == '"' ? found : NULL;
+        at += *at == '\\' && is_one_of(at[1], "\\\"");
+        if (*at != value[i])
+            return NULL;
+    }
+}
+
+/* libconfig keeps only the line of a setting's name. */
+static void locate(struct site_reader *reader, const char *value, size_t offset)
+{
+    const char *line = reader->bytes;
+    for (uint32_t number = 1; number < reader->line && strchr(line, '\n') != NULL; number++)
+        line = strchr(line, '\n') + 1;
+    const char *found = NULL;
+    for (const char *at = line; found == NULL && (at = strchr(at, '"')) != NULL; at++)
+        found = find_in_string(at, value, offset);
+    for (const char *at = line; found != NULL && at <= found; at++) {
+        reader->column += (*at & 0xc0) != 0x80;
+        if (*at == '\n') {
+            reader->line++;
+            reader->column = 0;
+        }
+    }
+}
+
+static void reject_mistake(struct site_reader *reader, const config_setting_t *setting,
+                           const struct mistake *mistake)
+{
+    if (mistake->cause == NULL)
+        return;
+    reader->cause = format(reader->arena, "in \"%s\": %s", config_setting_name(setting), mistake->cause);
+    reader->line = config_setting_source_line(setting);
+    locate(reader, config_setting_get_string(setting), mistake->offset);
+    arena_fail(reader->arena);
+}
+
+static const struct expression *read_condition(struct site_reader *reader, const config_setting_t *group,
+                                               const char *text)
+{
+    struct mistake mistake;
+    const struct expression *const condition = expression_parse(reader->arena, text, &mistake);
+    if (condition == NULL)
+        reject_mistake(reader, config_setting_get_member(group, "when"), &mistake);
+    return condition;
+}
+
+static void check_text(struct site_reader *reader, const config_setting_t *group, const char *key,
+                       const char *text)
+{
+    struct mistake mistake = {0};
+    check_template(reader->arena, or_else(text, ""), &mistake);
+    if (mistake.cause != NULL)
+        reject_mistake(reader, config_setting_get_member(group, key), &mistake);
+}
+
+/* An id must do as a key under "rules", and as a word in a waiver and in the log. */
+static void check_id(struct site_reader *reader, const config_setting_t *group, const char *id)
+{
+    size_t length = 0;
+    while (is_name_char(id[length]) || id[length] == '-')
+        length++;
+    if (id[length] != '\0' || length > LONGEST_ID || is_digit(*id) || is_one_of(*id, "-_"))
+        reject_setting(
+            reader, config_setting_get_member(group, "id"),
+            "\"id\" must be a short name of letters, digits and dashes, such as \"bigmem-floor\", not \"%.60s\"",
+            id);
+    if (words_have_in_any_case(reader->rule_ids, id))
+        reject_setting(reader, config_setting_get_member(group, "id"), "there is already a rule named \"%s\"",
+                       id);
+}
+
+void read_site_rule(struct site_reader *reader, const config_setting_t *group, struct site *site)
+{
+    static const struct field fields[] = {
+        NEEDED(site_rule, id, FIELD_STRING),
+        NEEDED(site_rule, message, FIELD_STRING),
+        FIELD(site_rule, help, FIELD_STRING),
+        FIELD(site_rule, url, FIELD_STRING),
+        END,
+    };
+    static const struct field more[] = {NEEDED(nested, when, FIELD_STRING),
+                                        FIELD(nested, level, FIELD_SETTING), END};
+    struct site_rule rule = {0};
+    struct nested nested = {0};
+    read_group(reader, group, (struct field_target[]){{fields, &rule, false}, {more, &nested, false}}, 2);
+    if (site->own_rule_count == MOST_SITE_RULES)
+        reject_setting(reader, group, "a site may have %d rules at most", MOST_SITE_RULES);
+    check_id(reader, group, rule.id);
+    rule.level = nested.level != NULL ? read_level(reader, nested.level) : LEVEL_WARNING;
+    rule.condition = nested.when;
+    rule.when = read_condition(reader, group, nested.when);
+    check_text(reader, group, "message", rule.message);
+    check_text(reader, group, "help", rule.help);
+    words_add(reader->arena, &reader->rule_ids, rule.id);
+    site->own_rules = arena_extend(reader->arena, site->own_rules, site->own_rule_count, sizeof rule);
+    site->own_rules[site->own_rule_count++] = rule;
+}
+
+void read_route(struct site_reader *reader, const config_setting_t *group, struct site *site)
+{
+    static const struct field fields[] = {NEEDED(route, partition, FIELD_STRING), END};
+    static const struct field more[] = {FIELD(nested, when, FIELD_STRING), END};
+    struct route route = {0};
+    struct nested nested = {0};
+    read_group(reader, group, (struct field_target[]){{fields, &route, false}, {more, &nested, false}}, 2);
+    route.when = nested.when != NULL ? read_condition(reader, group, nested.when) : NULL;
+    if (expression_reads(route.when, JOB_PARTITION) || expression_reads(route.when, JOB_RUNS))
+        reject_setting(
+            reader, config_setting_get_member(group, "when"),
+            "a route is taken before the partition is known and the script is read, so it cannot use partition or runs()");
+    const struct words names = words_split(reader->arena, route.partition, ",");
+    for (size_t i = 0; i == 0 || i < names.count; i++)
+        if (i == names.count || site_partition(site, names.items[i]) == NULL)
+            reject_unknown_partition(reader, config_setting_get_member(group, "partition"), site,
+                                     i < names.count ? names.items[i] : route.partition);
+    site->routes = arena_extend(reader->arena, site->routes, site->route_count, sizeof route);
+    site->routes[site->route_count++] = route;
+}

@@ -1,0 +1,22 @@
+/* The parts of the site file that have a source file of their own. */
+#pragma once
+#include "site/fields.h"
+
+/* parse.c */
+_Noreturn void reject_facts(struct site_reader *reader, const char *failure);
+
+/* hardware.c */
+extern const struct field policy_fields[];
+void check_policy(struct site_reader *reader, const config_setting_t *group, const struct policy *policy);
+/* Either list may be NULL if there are facts. */
+void read_hardware(struct site_reader *reader, const config_setting_t *nodes,
+                   const config_setting_t *partitions, struct site *site);
+_Noreturn void reject_unknown_partition(struct site_reader *reader, const config_setting_t *setting,
+                                        const struct site *site, const char *name);
+
+/* own_rules.c */
+void read_site_rule(struct site_reader *reader, const config_setting_t *group, struct site *site);
+void read_route(struct site_reader *reader, const config_setting_t *group, struct site *site);
+
+/* exemptions.c */
+void read_exemptions(struct site_reader *reader, const config_setting_t *list, struct site *site);
