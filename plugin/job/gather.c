@@ -2,11 +2,10 @@
 
 #include "base/file.h"
 #include "grant/granted.h"
+#include "job/recall.h"
 #include "request/units.h"
-#include "usage/store.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 const char *own_variable(const char *name)
@@ -22,29 +21,6 @@ static void tell_if_missing(struct arena *arena, const char *path, struct text *
         text_put(reply, "missing");
 }
 
-/* The question is the job's identity, a blank, and the folder. */
-static void read_history(struct arena *arena, const char *question, struct text *reply)
-{
-    char *blank = NULL;
-    const uint64_t identity = strtoull(question, &blank, 16);
-    const struct history history = history_load(arena, blank + 1, identity);
-    text_put(reply, history_format(arena, &history));
-}
-
-static const struct history *fetch_history(struct files *files, const struct site *site,
-                                           const struct job *job)
-{
-    struct arena *const arena = files->arena;
-    const char *const folder =
-        job->script != NULL && job->components <= 1 ? history_folder(arena, site, job->person) : NULL;
-    if (folder == NULL)
-        return NULL;
-    const char *const question =
-        format(arena, "%" PRIx64 " %s", job_identity(job, job_context(arena, job, own_variable)), folder);
-    struct history *const history = arena_alloc(arena, sizeof *history);
-    return history_parse(history, files_ask(files, read_history, question).text) ? history : NULL;
-}
-
 void gather(struct files *files, const struct site *site, struct job *job)
 {
     struct arena *const arena = files->arena;
@@ -56,7 +32,7 @@ void gather(struct files *files, const struct site *site, struct job *job)
     if (job->client != CLIENT_SBATCH)
         return;
     job->granted.inherited = inherited_variables(arena, &job->request);
-    job->history = fetch_history(files, site, job);
+    job->history = recall_history(site, job);
     const char *const folders[] = {log_folder(arena, job, OPT_OUTPUT), log_folder(arena, job, OPT_ERROR)};
     for (size_t i = 0; i < COUNT_OF(folders) && job->release > 0 && job->release < RELEASE(23, 2, 0); i++)
         if (folders[i] != NULL && !same(folders[i], job->submit_folder) &&

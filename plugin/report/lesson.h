@@ -10,3 +10,6 @@ struct lesson {
 
 /* It judges the job several times, so call it for what is shown, not for every job of a long list. */
 struct lesson lesson_of(struct arena *arena, const struct rulebook *book, const struct measured *use);
+/* The same where the job is at hand, with its request as it was asked. */
+struct lesson lesson_for(struct arena *arena, const struct rulebook *book, const struct measured *use,
+                         const struct job *job);

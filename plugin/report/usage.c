@@ -1,25 +1,17 @@
 #include "report/usage.h"
 
 #include "base/escape.h"
-#include "request/units.h"
 
-#include <inttypes.h>
+enum { BAR_WIDTH = 20, WHOLE = 10000, MOST_NAMED = 8 };
 
-enum { BAR_WIDTH = 20, WHOLE = 10000 };
-
-static const struct {
-    const char *words, *id;
-} outcomes[] = {
-    [COMPLETED] = {"completed", "completed"},
-    [FAILED] = {"failed", "failed"},
-    [CANCELLED] = {"was stopped", "cancelled"},
-    [OUT_OF_MEMORY] = {"ran out of memory", "out-of-memory"},
-    [OUT_OF_TIME] = {"ran out of time", "out-of-time"},
-};
-
-static const char *percentage(struct arena *arena, int64_t share)
+static const char *outcome_in_words(const struct measured *use)
 {
-    return format(arena, "%" PRId64 ".%02" PRId64, share / 100, share % 100);
+    static const char *const words[] = {[COMPLETED] = "completed",
+                                        [FAILED] = "failed",
+                                        [CANCELLED] = "was stopped",
+                                        [OUT_OF_MEMORY] = "ran out of memory",
+                                        [OUT_OF_TIME] = "ran out of time"};
+    return use->is_session && use->outcome == COMPLETED ? "ended" : words[use->outcome];
 }
 
 static void put_row(struct text *text, const char *label, int64_t share, const char *detail)
@@ -29,63 +21,131 @@ static void put_row(struct text *text, const char *label, int64_t share, const c
         return;
     }
     const int filled = (int)((least(share, WHOLE) * BAR_WIDTH + WHOLE / 2) / WHOLE);
-    text_printf(text, "  %-6s [%.*s%.*s] %6s%%  %s\n", label, filled, "####################",
-                BAR_WIDTH - filled, "....................", percentage(text->arena, share), detail);
+    text_printf(text, "  %-6s [%.*s%.*s] %3" PRId64 ".%02" PRId64 "%%  %s\n", label, filled,
+                "####################", BAR_WIDTH - filled, "....................", share / 100, share % 100,
+                detail);
 }
 
 static void put_cpu(struct text *text, const struct measured *use)
 {
-    const int64_t seconds = (use->cpu_milliseconds + 500) / 1000;
-    const char *const time = seconds < 60
-                                 ? format(text->arena, "%" PRId64 ".%02" PRId64 " s",
-                                          use->cpu_milliseconds / 1000, use->cpu_milliseconds % 1000 / 10)
-                                 : clock_time(text->arena, seconds);
-    if (use->cpu_milliseconds >= 0)
-        put_row(text, "CPU", cpu_efficiency(use),
-                format(text->arena, "%s of CPU time on %" PRId64 " core%s%s", time, use->cores,
-                       plural(use->cores),
-                       use->cpu_coverage == SOME_NODES ? ", on the first node only" : ""));
+    const int64_t milliseconds = use->cpu_milliseconds;
+    if (milliseconds < 0)
+        return;
+    const char *const time = milliseconds < 59500 ? format(text->arena, I64 ".%02" PRId64 " s",
+                                                           milliseconds / 1000, milliseconds % 1000 / 10)
+                                                  : clock_time(text->arena, (milliseconds + 500) / 1000);
+    put_row(text, "CPU", cpu_efficiency(use),
+            format(text->arena, "%s of CPU time on " I64 " core%s%s", time, use->cores, plural(use->cores),
+                   use->cpu_coverage == SOME_NODES ? ", on the nodes that reported" : ""));
+}
+
+static const char *memory_in_detail(struct arena *arena, const struct measured *use)
+{
+    const char *const peak = size_in_words(arena, use->peak_megabytes);
+    const char *const granted = size_in_words(arena, use->node_megabytes);
+    const char *const of_granted = use->node_megabytes > 0 ? format(arena, " of %s", granted) : "";
+    const char *const total = size_in_words(arena, use->total_megabytes);
+    const bool is_spread = use->nodes > 1 && use->total_megabytes > 0;
+    if (use->outcome == OUT_OF_MEMORY && use->node_megabytes > 0)
+        return format(arena, "needed more than the %s that it had%s", granted,
+                      use->nodes > 1 ? " on a node" : "");
+    if (use->memory_coverage == SCRIPT_ONLY)
+        return format(arena, "at least %s%s%s: only the largest single process was measured", peak,
+                      of_granted, is_spread ? format(arena, " on a node, and %s in all", total) : "");
+    if (use->peak_is_bound && is_spread)
+        return format(
+            arena, "%s%s at the peak on all nodes together", total,
+            use->node_megabytes > 0
+                ? format(arena, " of %s", size_in_words(arena, times(use->node_megabytes, use->nodes)))
+                : "");
+    return format(arena, "%s%s at the peak%s%s", peak, of_granted,
+                  use->memory_coverage == SOME_NODES ? ", on the fullest node that reported"
+                  : use->nodes > 1                   ? ", on the fullest node"
+                                                     : "",
+                  is_spread ? format(arena, "; %s in all", total) : "");
 }
 
 static void put_memory(struct text *text, const struct measured *use)
 {
-    if (use->peak_megabytes < 0)
+    const bool ran_out = use->outcome == OUT_OF_MEMORY && use->node_megabytes > 0;
+    if (use->peak_megabytes < 0 && !ran_out)
         return;
-    const char *const peak = size_in_words(text->arena, use->peak_megabytes);
-    const char *const granted =
-        use->node_megabytes > 0
-            ? format(text->arena, " of %s", size_in_words(text->arena, use->node_megabytes))
-            : "";
-    if (use->memory_coverage == SCRIPT_ONLY)
-        put_row(text, "memory", NOT_MEASURED,
-                format(text->arena, "at least %s%s: only the largest single process was measured", peak,
-                       granted));
-    else
-        put_row(text, "memory", memory_efficiency(use),
-                format(text->arena, "%s%s at the peak%s%s", peak, granted,
-                       use->memory_coverage == SOME_NODES ? ", on the first node only"
-                       : use->nodes > 1                   ? ", on the fullest node"
-                                                          : "",
-                       use->includes_cache    ? ", file cache included"
-                       : use->peak_may_be_low ? ", from too few samples to rely on"
-                                              : ""));
+    put_row(text, "memory",
+            ran_out                               ? WHOLE
+            : use->memory_coverage == SCRIPT_ONLY ? NOT_MEASURED
+                                                  : memory_efficiency(use),
+            format(text->arena, "%s%s", memory_in_detail(text->arena, use),
+                   use->peak_may_be_low && !ran_out ? ", from too few samples to rely on" : ""));
 }
 
-static void put_advice(struct text *text, const struct measured *use, const struct lesson *lesson)
+static void put_gpu(struct text *text, const struct gpu_use *gpu)
 {
-    const struct words options = lesson->options;
-    if (options.count > 0)
-        text_put(text, use->outcome == COMPLETED ? "  this would have fitted, with room to spare:\n"
-                                                 : "  ask for more next time, for example:\n");
-    else if (use->outcome == OUT_OF_MEMORY)
-        text_put(text, "  ask for more memory next time\n");
-    for (size_t i = 0; i < options.count; i++)
-        text_printf(text, "    #SBATCH %s\n", options.items[i]);
-    if (use->outcome == COMPLETED && use->whole_node && !use->has_gpus && use->cpu_coverage == WHOLE_JOB &&
-        use->cpu_milliseconds >= 0 && cpu_efficiency(use) < WHOLE / 2)
-        text_put(
-            text,
-            "  most cores were idle: give the program more threads or ranks, or bundle more work into the job\n");
+    struct arena *const arena = text->arena;
+    const char *const memory = gpu->megabytes > 0 ? format(arena, ", %s of %s at the peak",
+                                                           size_in_words(arena, gpu->peak_megabytes),
+                                                           size_in_words(arena, gpu->megabytes))
+                                                  : "";
+    put_row(text, "GPU", gpu->mean_percent * 100,
+            format(arena, "nvidia" I64 " on %s%s", gpu->number, for_terminal(arena, gpu->node), memory));
+}
+
+static void put_many_gpus(struct text *text, const struct measured *use)
+{
+    size_t idle = 0;
+    for (size_t i = 0; i < use->gpu_use_count; i++)
+        idle += is_idle_gpu(&use->gpu_uses[i]);
+    const int64_t peak = gpu_peak_megabytes(use);
+    put_row(text, "GPU", gpu_efficiency(use),
+            format(text->arena, "the mean of %zu, of which %zu idle%s", use->gpu_use_count, idle,
+                   peak >= 0 ? format(text->arena, "; %s at the peak on the fullest",
+                                      size_in_words(text->arena, peak))
+                             : ""));
+}
+
+static void put_gpus(struct text *text, const struct measured *use)
+{
+    const int64_t unmeasured = use->gpus - (int64_t)use->gpu_use_count;
+    if (use->gpu_use_count > MOST_NAMED)
+        put_many_gpus(text, use);
+    for (size_t i = 0; i < use->gpu_use_count && use->gpu_use_count <= MOST_NAMED; i++)
+        put_gpu(text, &use->gpu_uses[i]);
+    if (use->gpus_never_used)
+        put_row(text, "GPU", 0, format(text->arena, I64 " GPU%s, never used", use->gpus, plural(use->gpus)));
+    else if (unmeasured > 0)
+        put_row(text, "GPU", NOT_MEASURED,
+                format(text->arena, I64 "%s GPU%s, not measured", unmeasured,
+                       use->gpu_use_count > 0 ? " more" : "", plural(unmeasured)));
+    else if (use->has_gpus && use->gpu_use_count == 0)
+        put_row(text, "GPU", NOT_MEASURED, "not measured");
+}
+
+static void put_nodes(struct text *text, const struct measured *use)
+{
+    const struct words idle = use->idle_nodes;
+    if (use->nodes <= 1 || (use->nodes_reported == 0 && use->cpu_coverage == WHOLE_JOB))
+        return;
+    text_printf(text, "  nodes  " I64 " of " I64 " reported", use->nodes_reported, use->nodes);
+    for (size_t i = 0; i < idle.count && i < MOST_NAMED; i++)
+        text_printf(text, "%s%s", i == 0 ? "; idle: " : ", ", for_terminal(text->arena, idle.items[i]));
+    if (idle.count > MOST_NAMED)
+        text_printf(text, " and %zu more", idle.count - MOST_NAMED);
+    text_put(text,
+             use->nodes_reported < use->nodes ? " (a node on which no step ran may not report)\n" : "\n");
+}
+
+static void put_lesson(struct text *text, const struct measured *use, const struct lesson *lesson)
+{
+    const bool ran_out = use->outcome == OUT_OF_MEMORY || use->outcome == OUT_OF_TIME;
+    if (lesson->options.count > 0)
+        text_put(text, ran_out ? "  ask for more next time, for example:\n"
+                               : "  this would have fitted, with room to spare:\n");
+    else if (ran_out && lesson->remarks.count == 0)
+        text_printf(text, "  ask for more %s next time\n", use->outcome == OUT_OF_MEMORY ? "memory" : "time");
+    for (size_t i = 0; i < lesson->options.count; i++)
+        text_printf(text, "    %s%s\n", use->is_session ? "" : "#SBATCH ",
+                    for_terminal(text->arena, lesson->options.items[i]));
+    for (size_t i = 0; i < lesson->remarks.count; i++)
+        text_printf(text, "  %s\n", for_terminal(text->arena, lesson->remarks.items[i]));
 }
 
 void put_usage(struct text *text, const char *prefix, const struct measured *use, const struct lesson *lesson)
@@ -94,51 +154,53 @@ void put_usage(struct text *text, const char *prefix, const struct measured *use
     const char *const elapsed = clock_time(arena, use->seconds);
     if (use->array_tasks > 0)
         text_printf(text,
-                    "%sarray %s, %" PRId64
+                    "%sarray %s, " I64
                     " finished task%s: %s%s; memory and time are those of the largest task\n",
                     prefix, use->job, use->array_tasks, plural(use->array_tasks),
-                    use->outcome == COMPLETED ? "all " : "at least one ", outcomes[use->outcome].words);
+                    use->outcome == COMPLETED ? "all " : "at least one ", outcome_in_words(use));
     else
-        text_printf(text, "%sjob %s %s after %s\n", prefix, use->job, outcomes[use->outcome].words, elapsed);
+        text_printf(text, "%sjob %s %s after %s\n", prefix, use->job, outcome_in_words(use), elapsed);
     put_cpu(text, use);
     put_memory(text, use);
+    put_gpus(text, use);
     if (use->limit_seconds > 0)
-        put_row(text, "time", times(use->seconds, WHOLE) / use->limit_seconds,
+        put_row(text, "time", least(times(use->seconds, WHOLE) / use->limit_seconds, WHOLE),
                 format(arena, "%s of %s", elapsed, clock_time(arena, use->limit_seconds)));
-    put_advice(text, use, lesson);
+    put_nodes(text, use);
+    put_lesson(text, use, lesson);
 }
 
-static void put_number(struct text *text, const char *key, int64_t value, const char *written)
+void put_usage_line(struct text *text, const char *prefix, const struct measured *use,
+                    const struct lesson *lesson)
 {
-    text_printf(text, ",\"%s\":%s", key,
-                value < 0         ? "null"
-                : written != NULL ? written
-                                  : format(text->arena, "%" PRId64, value));
+    struct arena *const arena = text->arena;
+    text_printf(text, "%sjob %s %s after %s", prefix, use->job, outcome_in_words(use),
+                clock_time(arena, use->seconds));
+    if (use->limit_seconds > 0)
+        text_printf(text, " of %s", clock_time(arena, use->limit_seconds));
+    if (use->cpu_milliseconds >= 0)
+        text_printf(text, "; CPU " I64 "%% of " I64 " core%s", (cpu_efficiency(use) + 50) / 100, use->cores,
+                    plural(use->cores));
+    if (use->peak_megabytes >= 0 && use->node_megabytes > 0 && use->outcome != OUT_OF_MEMORY)
+        text_printf(text, "; memory %s%s of %s", use->memory_coverage != WHOLE_JOB ? "at least " : "",
+                    size_in_words(arena, use->peak_megabytes), size_in_words(arena, use->node_megabytes));
+    if (use->gpu_use_count > 0 && (int64_t)use->gpu_use_count >= use->gpus)
+        text_printf(text, "; GPU " I64 "%%", (gpu_efficiency(use) + 50) / 100);
+    else if (use->has_gpus)
+        text_put(text, "; GPU not measured");
+    if (use->nodes_reported < use->nodes && use->nodes > 1)
+        text_printf(text, "; " I64 " of " I64 " nodes reported", use->nodes_reported, use->nodes);
+    if (use->outcome != COMPLETED && lesson->options.count > 0)
+        text_printf(text, "; try %s", for_terminal(arena, words_join(arena, lesson->options, " ")));
+    text_char(text, '\n');
 }
 
-void put_usage_json(struct text *text, const struct measured *use, const struct lesson *lesson)
+const char *idle_gpus_in_words(struct arena *arena, int64_t job, const struct node_use *node, int64_t seconds)
 {
-    text_put(text, "{\"job\":");
-    put_json(text, use->job);
-    text_printf(text, ",\"outcome\":\"%s\"", outcomes[use->outcome].id);
-    put_number(text, "array_tasks", use->array_tasks, NULL);
-    put_number(text, "nodes", use->nodes, NULL);
-    put_number(text, "cores", use->cores, NULL);
-    put_number(text, "elapsed_seconds", use->seconds, NULL);
-    put_number(text, "limit_seconds", use->limit_seconds > 0 ? use->limit_seconds : -1, NULL);
-    put_number(text, "cpu_seconds", use->cpu_milliseconds,
-               format(text->arena, "%" PRId64 ".%03" PRId64, use->cpu_milliseconds / 1000,
-                      use->cpu_milliseconds % 1000));
-    put_number(text, "cpu_percent", cpu_efficiency(use), percentage(text->arena, cpu_efficiency(use)));
-    put_number(text, "peak_megabytes", use->peak_megabytes, NULL);
-    put_number(text, "granted_megabytes", use->node_megabytes > 0 ? use->node_megabytes : -1, NULL);
-    put_number(text, "memory_percent", memory_efficiency(use),
-               percentage(text->arena, memory_efficiency(use)));
-    const struct words options = lesson->options;
-    text_put(text, ",\"advice\":[");
-    for (size_t i = 0; i < options.count; i++) {
-        text_put(text, i > 0 ? "," : "");
-        put_json(text, options.items[i]);
-    }
-    text_put(text, "]}\n");
+    return format(arena,
+                  "hygiene: job " I64
+                  ": its %s on %s %s been idle for %s; if it is stuck, end it with: scancel " I64 "\n",
+                  job, node->gpus == 1 ? "GPU" : format(arena, I64 " GPUs", node->gpus),
+                  for_terminal(arena, node->name), node->gpus == 1 ? "has" : "have",
+                  clock_time(arena, seconds), job);
 }

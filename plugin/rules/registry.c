@@ -32,8 +32,11 @@
     X(cpus_narrow_nodes) \
     X(memory_without_unit) \
     X(time_looks_like_hours) \
-    X(memory_over_history) \
+    X(repeats_failure) \
+    X(nodes_over_history) \
+    X(gpus_over_history) \
     X(cpus_over_history) \
+    X(memory_over_history) \
     X(time_over_history)
 /* clang-format on */
 

@@ -160,6 +160,7 @@ int slurm_spank_task_post_fork(spank_t spank, __attribute__((unused)) int count,
 int slurm_spank_task_init(spank_t spank, __attribute__((unused)) int count,
                           __attribute__((unused)) char **arguments)
 {
+    (void)guarded(spank, note_task_devices);
     return guarded(spank, check_job_start);
 }
 
@@ -172,8 +173,7 @@ int slurm_spank_task_exit(spank_t spank, __attribute__((unused)) int count,
 int slurm_spank_exit(spank_t spank, __attribute__((unused)) int count,
                      __attribute__((unused)) char **arguments)
 {
-    if (spank_context() == S_CTX_REMOTE)
-        (void)guarded(spank, report_job_end);
+    (void)guarded(spank, spank_context() == S_CTX_REMOTE ? report_job_end : report_session_end);
     arena_free(&plugin.arena);
     return ESPANK_SUCCESS;
 }

@@ -46,3 +46,8 @@ bool latch_is_tripped(int latch)
     struct pollfd wanted = {.fd = latch, .events = POLLIN};
     return latch < 0 || poll(&wanted, 1, 0) != 0;
 }
+
+bool latch_exists(enum latch_purpose purpose, int64_t id)
+{
+    return latch_trip(purpose, id) != LATCH_MISSING;
+}

@@ -7,7 +7,13 @@
 enum latch_purpose {
     LATCH_TOLD,        /* srun has spoken about this job's steps; the id is the job's */
     LATCH_TOLD_SALLOC, /* the same; the id is salloc's process id */
-    LATCH_STEPS_RAN
+    /* The batch or interactive step holds these; the id is the job's. */
+    LATCH_STEPS_RAN,
+    LATCH_STEP_FAILED,
+    LATCH_OUT_OF_MEMORY,
+    LATCH_NOT_MEASURED, /* the site has not switched it on */
+    LATCH_NODE_COVERED, /* its cgroups count the other steps too */
+    LATCH_POSTING       /* held as a lock while a node's record is rewritten; the id is a hash */
 };
 
 enum latch_result { LATCH_FIRST, LATCH_ALREADY, LATCH_MISSING };
@@ -17,3 +23,5 @@ int latch_create(enum latch_purpose purpose, int64_t id);
 enum latch_result latch_trip(enum latch_purpose purpose, int64_t id);
 /* Also true for -1, as nothing is known then. */
 bool latch_is_tripped(int latch);
+/* Trips it too. */
+bool latch_exists(enum latch_purpose purpose, int64_t id);

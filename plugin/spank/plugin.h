@@ -38,9 +38,15 @@ void watch_for_stale_variables(void);
 void step_options_are_parsed(void);
 void check_step(void);
 
-/* start.c and finish.c: slurmstepd. */
-void prepare_step(void);
+/* session.c: the summary of salloc, and of an srun that creates a job. */
+void await_session(const struct rulebook *book, const struct job *job);
+void note_session_start(int64_t job_id);
+void report_session_end(void);
+
+/* start.c, watch.c and finish.c: slurmstepd. */
 void check_job_start(void);
+void prepare_step(void);
 void note_task_start(void);
+void note_task_devices(void);
 void note_task_end(void);
 void report_job_end(void);

@@ -135,6 +135,8 @@ static void finish_note(void)
     const struct rule *const mismatch = builtin_rule_with(ABOUT_STEPS);
     add_rule_ids(&plugin.arena, &note->seen, submission.verdict.shown);
     add_rule_ids(&plugin.arena, &note->seen, submission.verdict.waived);
+    if (job->history != NULL)
+        note->key = job->history->key;
     note->script_was_read = submission.site != NULL && !job->script_unseen;
     if (submission.defers && submission.site != NULL && submission.site->mode != MODE_AUDIT)
         note->deferred = render_all_components();
@@ -228,6 +230,8 @@ void check_submission(enum client client)
             .present = true, .request = job->request, .context = job_context(arena, job, own_variable)};
         finish_note();
     }
+    if (client != CLIENT_SBATCH && submission.site != NULL)
+        await_session(submission.book, job);
     if (submission.site != NULL && submission.site->mode != MODE_OFF && job->component + 1 >= job->components)
         conclude(&(struct log_source){plugin.syslog, PHASE_SUBMISSION, 0});
     submission.given_up = false;
@@ -239,6 +243,7 @@ void check_own_allocation(void)
     if (submission.given_up || submission.site == NULL || submission.calls != 1 ||
         spank_get_item(plugin.spank, S_JOB_ID, &job_id) != ESPANK_SUCCESS)
         return;
+    note_session_start(job_id);
     const struct grant grant = {.variable = own_variable, .suffix = "", .only_nodes = true};
     judge_allocation(&plugin.arena, submission.book, &submission.job, &submission.note, &grant,
                      &submission.verdict);

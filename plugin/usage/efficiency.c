@@ -1,10 +1,9 @@
 #include "usage/efficiency.h"
 
+#include "grant/fit.h"
 #include "request/units.h"
 
-#include <inttypes.h>
-
-enum { WHOLE = 10000, SPARE_MEMORY = 1024, SPARE_MINUTES = 30 };
+enum { WHOLE = 10000, SURELY_WORKED_SECONDS = 60, DRIVER_MEGABYTES = 1024 };
 
 static int64_t share(int64_t part, int64_t whole)
 {
@@ -18,7 +17,90 @@ int64_t cpu_efficiency(const struct measured *use)
 
 int64_t memory_efficiency(const struct measured *use)
 {
-    return share(use->peak_megabytes, use->node_megabytes);
+    const bool is_sum = use->peak_is_bound && use->nodes > 1 && use->total_megabytes > 0;
+    return least(is_sum ? share(use->total_megabytes, times(use->node_megabytes, use->nodes))
+                        : share(use->peak_megabytes, use->node_megabytes),
+                 WHOLE);
+}
+
+int64_t gpu_efficiency(const struct measured *use)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < use->gpu_use_count; i++)
+        sum += use->gpu_uses[i].mean_percent;
+    return share(sum, 100 * (int64_t)use->gpu_use_count);
+}
+
+int64_t gpu_peak_megabytes(const struct measured *use)
+{
+    int64_t peak = NOT_MEASURED;
+    for (size_t i = 0; i < use->gpu_use_count; i++)
+        peak = most(peak, use->gpu_uses[i].peak_megabytes);
+    return peak;
+}
+
+/* One that holds part of a model is needed, however seldom it computes. */
+bool is_idle_gpu(const struct gpu_use *gpu)
+{
+    return gpu->mean_percent == 0 && gpu->peak_megabytes <= most(DRIVER_MEGABYTES, gpu->megabytes / 20);
+}
+
+bool teaches(const struct measured *use)
+{
+    if (use->outcome == OUT_OF_MEMORY || use->outcome == OUT_OF_TIME)
+        return true;
+    if (use->outcome == COMPLETED && use->may_be_cut_short)
+        return false;
+    const bool cpu_is_whole = use->cpu_milliseconds >= 0 && use->cpu_coverage == WHOLE_JOB;
+    return use->cpu_milliseconds >= 1000 * most(use->array_tasks, 1) ||
+           (!cpu_is_whole && use->seconds >= SURELY_WORKED_SECONDS);
+}
+
+static int64_t busy_gpus(const struct measured *use)
+{
+    if (use->gpus == 0 || (int64_t)use->gpu_use_count < use->gpus)
+        return use->gpus_never_used ? 0 : NOT_MEASURED;
+    int64_t busy = 0;
+    for (size_t i = 0; i < use->gpu_use_count; i++)
+        busy += !is_idle_gpu(&use->gpu_uses[i]);
+    return busy;
+}
+
+/* How much --mem-per-cpu gives the fullest node is Slurm's choice; the next request compares with this. */
+static int64_t comparable_grant(const struct measured *use, const struct request *request)
+{
+    const struct demand demand = demand_of(request);
+    const int64_t named = named_node_memory(request, &demand);
+    return use->nodes > 1 && named > 0 ? least(named, use->node_megabytes) : use->node_megabytes;
+}
+
+struct past_run run_of(const struct measured *use, const struct request *request)
+{
+    const bool knows_cpu = use->cpu_milliseconds >= 0 && use->cpu_coverage == WHOLE_JOB;
+    const bool knows_memory =
+        use->peak_megabytes > 0 && use->memory_coverage == WHOLE_JOB && !use->peak_may_be_low;
+    const int64_t peak = knows_memory ? use->peak_megabytes : NOT_MEASURED;
+    const int64_t total = use->total_megabytes > 0                ? use->total_megabytes
+                          : use->nodes <= 1 || use->peak_is_bound ? peak
+                                                                  : times(peak, use->nodes);
+    return (struct past_run){
+        .outcome = use->outcome,
+        .tasks = task_bit(0),
+        .seconds = use->seconds,
+        .limit_seconds = use->limit_seconds,
+        .cores = use->cores,
+        .busy_millicores = knows_cpu ? use->busy_millicores : NOT_MEASURED,
+        .granted_megabytes = comparable_grant(use, request),
+        .megabytes = peak,
+        .least_megabytes = peak,
+        .total_megabytes = knows_memory ? total : NOT_MEASURED,
+        .nodes = use->nodes,
+        .busy_nodes = knows_cpu && use->nodes_reported == use->nodes
+                          ? use->nodes - (int64_t)use->idle_nodes.count
+                          : NOT_MEASURED,
+        .gpus = use->gpus,
+        .busy_gpus = busy_gpus(use),
+    };
 }
 
 int64_t memory_with_headroom(int64_t megabytes)
@@ -37,61 +119,4 @@ int64_t cores_with_headroom(int64_t busy_millicores)
 {
     /* One busy core is a serial program, which headroom cannot help. */
     return busy_millicores <= 1050 ? 1 : divide_up(busy_millicores + busy_millicores / 4, 1000);
-}
-
-static const char *memory_request(struct arena *arena, const struct measured *use, int64_t megabytes,
-                                  int64_t cpus)
-{
-    if (use->memory_option != OPT_MEM_PER_CPU)
-        return format(arena, "--mem=%s", size_option(arena, megabytes));
-    const int64_t node_cpus = use->cpu_coverage == SOME_NODES ? cpus : most(cpus / most(use->nodes, 1), 1);
-    return format(arena, "--mem-per-cpu=%s",
-                  size_option(arena, round_up(divide_up(megabytes, node_cpus), 100)));
-}
-
-static const char *time_request(struct arena *arena, int64_t minutes)
-{
-    return format(arena, "--time=%s", clock_time(arena, times(minutes, 60)));
-}
-
-static void advise_less(struct arena *arena, const struct measured *use, int64_t min_minutes,
-                        struct words *options)
-{
-    int64_t cpus = use->cpus;
-    const bool knows_memory =
-        use->peak_megabytes > 0 && use->memory_coverage == WHOLE_JOB && !use->peak_may_be_low;
-    const int64_t cores = cores_with_headroom(use->busy_millicores);
-    /* Memory may come with the CPUs, so fewer CPUs need a memory line beside them. */
-    const bool keeps_memory = knows_memory || use->node_megabytes > 0;
-    if (use->cpu_milliseconds >= 0 && use->cpu_coverage == WHOLE_JOB && use->tasks == 1 && use->nodes == 1 &&
-        !use->whole_node && !use->has_gpus && 2 * cores <= use->cores && keeps_memory) {
-        cpus = cores * (use->cpus / use->cores);
-        if (use->tasks_unknown)
-            words_add(arena, options, "--ntasks=1");
-        words_add(arena, options, format(arena, "--cpus-per-task=%" PRId64, cpus));
-    }
-    const int64_t needed = knows_memory ? memory_with_headroom(use->peak_megabytes) : use->node_megabytes;
-    const bool too_much = needed + most(SPARE_MEMORY, needed / 4) <= use->node_megabytes;
-    if (!use->whole_node && use->memory_option != OPT_MEM_PER_GPU &&
-        (too_much || (cpus < use->cpus && use->memory_option != OPT_MEM)))
-        words_add(arena, options, memory_request(arena, use, too_much ? needed : use->node_megabytes, cpus));
-    const int64_t minutes = minutes_with_headroom(use->seconds, min_minutes);
-    if ((minutes + most(SPARE_MINUTES, minutes / 2)) * 60 <= use->limit_seconds)
-        words_add(arena, options, time_request(arena, minutes));
-}
-
-struct words better_request(struct arena *arena, const struct measured *use, int64_t min_minutes)
-{
-    struct words options = {0};
-    if (use->outcome == OUT_OF_MEMORY && use->node_megabytes > 0 && use->memory_option != OPT_MEM_PER_GPU)
-        words_add(arena, &options,
-                  use->whole_node ? "--mem=0"
-                                  : memory_request(arena, use, times(use->node_megabytes, 2), use->cpus));
-    if (use->outcome == OUT_OF_TIME)
-        words_add(
-            arena, &options,
-            time_request(arena, divide_up(times(most(use->limit_seconds, use->seconds / 60 * 60), 2), 60)));
-    if (use->outcome == COMPLETED && !use->may_be_cut_short)
-        advise_less(arena, use, min_minutes, &options);
-    return options;
 }

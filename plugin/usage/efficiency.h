@@ -1,9 +1,7 @@
-/* What a finished job used against what it asked for, and the request that would have fitted. */
+/* What a finished job used against what it asked for. */
 #pragma once
 #include "request/request.h"
 #include "usage/history.h"
-
-enum outcome { COMPLETED, FAILED, CANCELLED, OUT_OF_MEMORY, OUT_OF_TIME };
 
 enum coverage {
     WHOLE_JOB,
@@ -34,11 +32,12 @@ struct measured {
     int64_t peak_megabytes;    /* on the fullest node, or NOT_MEASURED */
     int64_t node_megabytes;    /* granted on that node */
     enum coverage cpu_coverage, memory_coverage;
-    bool may_be_cut_short; /* it traps signals, so an exit status of 0 does not show that it finished */
+    bool may_be_cut_short; /* it traps signals or a step failed, so status 0 does not show that it finished */
+    bool is_session;       /* of salloc or srun, which has no directives and may not know how it ended */
     bool tasks_unknown;
     bool peak_may_be_low; /* it was sampled too few times */
     bool peak_is_bound; /* it is a sum over nodes or steps, so no node held more but all may have held less */
-    bool includes_cache, whole_node;
+    bool whole_node;
     enum option_id memory_option; /* how the job asked; OPTION_COUNT: not known */
 
     bool has_gpus;        /* or parts of one */
@@ -56,10 +55,21 @@ struct measured {
 /* In hundredths of a percent, or NOT_MEASURED. Busy cores count as 100% whatever their hardware threads. */
 int64_t cpu_efficiency(const struct measured *use);
 int64_t memory_efficiency(const struct measured *use);
+int64_t gpu_efficiency(const struct measured *use); /* the mean of those that were sampled */
+int64_t gpu_peak_megabytes(const struct measured *use);
+bool is_idle_gpu(const struct gpu_use *gpu);
+
+static inline bool is_one_task(const struct measured *use)
+{
+    return strchr(use->job, '_') != NULL;
+}
+
+/* Whether the run says anything about the next. One that crashed at once may still have ended with status 0.
+ */
+bool teaches(const struct measured *use);
+/* As history keeps it, still without its id and time. */
+struct past_run run_of(const struct measured *use, const struct request *request);
 
 int64_t memory_with_headroom(int64_t megabytes);
 int64_t minutes_with_headroom(int64_t seconds, int64_t min_minutes);
 int64_t cores_with_headroom(int64_t busy_millicores);
-
-/* Options such as "--mem=12G"; none if the request fitted or the figures cannot tell. */
-struct words better_request(struct arena *arena, const struct measured *use, int64_t min_minutes);

@@ -2,27 +2,50 @@
 
 #include "base/number.h"
 
-#include <inttypes.h>
-
-#define FIRST_LINE "slurm-hygiene history 1\n"
+#define TITLE "slurm-hygiene history "
 #define LAST_LINE "end\n"
 
-static const struct {
-    char key[16];
-    size_t offset;
-} fields[] = {
-    {"job", offsetof(struct past_run, job)},
-    {"ended", offsetof(struct past_run, ended)},
-    {"failed", offsetof(struct past_run, failed)},
-    {"seconds", offsetof(struct past_run, seconds)},
-    {"cores", offsetof(struct past_run, cores)},
-    {"busy_millicores", offsetof(struct past_run, busy_millicores)},
-    {"megabytes", offsetof(struct past_run, megabytes)},
+enum { TASK_BITS = 47 }; /* a prime, for arrays with a stride; and it fits the 15 digits of a figure */
+
+static const struct figure format_1_figures[] = {
+    FIGURE(past_run, job),
+    FIGURE(past_run, ended),
+    {"failed", offsetof(struct past_run, outcome), false},
+    FIGURE(past_run, seconds),
+    FIGURE(past_run, cores),
+    MEASURE(past_run, busy_millicores),
+    MEASURE(past_run, megabytes),
 };
 
-static int64_t *field_of(struct past_run *run, size_t index)
+static const struct figure format_2_figures[] = {
+    FIGURE(past_run, job),
+    FIGURE(past_run, variant),
+    FIGURE(past_run, ended),
+    FIGURE(past_run, outcome),
+    FIGURE(past_run, tasks),
+    FIGURE(past_run, seconds),
+    FIGURE(past_run, limit_seconds),
+    FIGURE(past_run, cores),
+    MEASURE(past_run, busy_millicores),
+    FIGURE(past_run, granted_megabytes),
+    MEASURE(past_run, megabytes),
+    MEASURE(past_run, least_megabytes),
+    MEASURE(past_run, total_megabytes),
+    FIGURE(past_run, nodes),
+    MEASURE(past_run, busy_nodes),
+    FIGURE(past_run, gpus),
+    MEASURE(past_run, busy_gpus),
+};
+
+static struct line_layout layout_of(enum history_format format)
 {
-    return (int64_t *)((char *)run + fields[index].offset);
+    return format == FORMAT_1 ? (struct line_layout){format_1_figures, COUNT_OF(format_1_figures), true}
+                              : (struct line_layout){format_2_figures, COUNT_OF(format_2_figures), false};
+}
+
+int64_t task_bit(int64_t index)
+{
+    return INT64_C(1) << most(index, 0) % TASK_BITS;
 }
 
 /* One task that was not measured leaves the largest unknown. */
@@ -31,64 +54,140 @@ static int64_t larger_measure(int64_t a, int64_t b)
     return a == NOT_MEASURED || b == NOT_MEASURED ? NOT_MEASURED : most(a, b);
 }
 
-static struct past_run largest_of(const struct past_run *a, const struct past_run *b)
+struct past_run largest_of(const struct past_run *a, const struct past_run *b)
 {
-    return (struct past_run){a->job,
-                             least(a->ended, b->ended),
-                             most(a->failed, b->failed),
-                             most(a->seconds, b->seconds),
-                             least(a->cores, b->cores),
-                             larger_measure(a->busy_millicores, b->busy_millicores),
-                             larger_measure(a->megabytes, b->megabytes)};
+    return (struct past_run){
+        .job = a->job,
+        .variant = a->variant,
+        .ended = a->ended,
+        .outcome = most(a->outcome, b->outcome),
+        .tasks = a->tasks | b->tasks,
+        .seconds = most(a->seconds, b->seconds),
+        .limit_seconds = least(a->limit_seconds, b->limit_seconds),
+        .cores = least(a->cores, b->cores),
+        .busy_millicores = larger_measure(a->busy_millicores, b->busy_millicores),
+        .granted_megabytes = least(a->granted_megabytes, b->granted_megabytes),
+        .megabytes = larger_measure(a->megabytes, b->megabytes),
+        .least_megabytes = least(a->least_megabytes, b->least_megabytes),
+        .total_megabytes = larger_measure(a->total_megabytes, b->total_megabytes),
+        .nodes = least(a->nodes, b->nodes),
+        .busy_nodes = larger_measure(a->busy_nodes, b->busy_nodes),
+        .gpus = least(a->gpus, b->gpus),
+        .busy_gpus = larger_measure(a->busy_gpus, b->busy_gpus),
+    };
+}
+
+/* What format 1 keeps of a run. Its figures are those of a job on one node. */
+static struct past_run in_format_1(const struct past_run *run)
+{
+    const bool is_whole = run->nodes <= 1;
+    const int64_t megabytes = is_whole ? run->megabytes : NOT_MEASURED;
+    return (struct past_run){.job = run->job,
+                             .ended = run->ended,
+                             .outcome = run->outcome == COMPLETED ? COMPLETED : FAILED,
+                             .tasks = task_bit(0),
+                             .seconds = run->seconds,
+                             .cores = run->cores,
+                             .busy_millicores = is_whole ? run->busy_millicores : NOT_MEASURED,
+                             .megabytes = megabytes,
+                             .least_megabytes = megabytes,
+                             .total_megabytes = megabytes,
+                             .nodes = 1,
+                             .busy_nodes = NOT_MEASURED,
+                             .busy_gpus = NOT_MEASURED};
+}
+
+static bool is_newer(const struct past_run *a, const struct past_run *b)
+{
+    return a->ended != b->ended ? a->ended > b->ended
+           : a->job != b->job   ? a->job > b->job
+                                : a->outcome > b->outcome;
+}
+
+static size_t insert(struct history *history, const struct past_run *run)
+{
+    size_t place = history->count++;
+    for (; place > 0 && is_newer(run, &history->runs[place - 1]); place--)
+        history->runs[place] = history->runs[place - 1];
+    history->runs[place] = *run;
+    return place;
+}
+
+/* Failures and completed runs do not push each other out. Returns where one went, or SIZE_MAX. */
+static size_t drop_oldest(struct history *history)
+{
+    size_t completed = 0;
+    for (size_t i = 0; i < history->count; i++) {
+        completed += history->runs[i].outcome == COMPLETED;
+        if (history->key.format == FORMAT_1 ? i < FORMAT_1_RUNS_KEPT
+                                            : completed <= RUNS_KEPT && i + 1 - completed <= FAILURES_KEPT)
+            continue;
+        memmove(&history->runs[i], &history->runs[i + 1], (--history->count - i) * sizeof *history->runs);
+        return i;
+    }
+    return SIZE_MAX;
+}
+
+static struct past_run *line_of(struct history *history, const struct past_run *run)
+{
+    for (size_t i = 0; i < history->count; i++)
+        if (history->runs[i].job == run->job &&
+            (history->runs[i].outcome == run->outcome || history->key.format == FORMAT_1))
+            return &history->runs[i];
+    return NULL;
 }
 
 bool history_add(struct history *history, const struct past_run *run)
 {
-    size_t place = 0;
-    for (size_t i = 0; i < history->count; i++) {
-        struct past_run *const known = &history->runs[i];
-        if (known->job == run->job) {
-            struct past_run merged = largest_of(known, run);
-            merged.ended = known->ended;
-            const bool changed = memcmp(&merged, known, sizeof merged) != 0;
-            *known = merged;
-            return changed;
-        }
-        place += known->ended > run->ended || (known->ended == run->ended && known->job > run->job);
+    const struct past_run added = history->key.format == FORMAT_1 ? in_format_1(run) : *run;
+    struct past_run *const known = line_of(history, &added);
+    if (known == NULL) {
+        const size_t place = insert(history, &added);
+        return drop_oldest(history) != place;
     }
-    if (place == RUNS_KEPT)
-        return false;
-    history->count += history->count < RUNS_KEPT;
-    memmove(&history->runs[place + 1], &history->runs[place], (history->count - 1 - place) * sizeof *run);
-    history->runs[place] = *run;
-    return true;
+    const struct past_run before = *known;
+    *known = largest_of(&before, &added);
+    if (history->key.format == FORMAT_1)
+        *known = in_format_1(known);
+    return memcmp(&before, known, sizeof before) != 0;
 }
 
-static bool parse_run(const char **at, struct past_run *run)
+void history_adopt(struct history *history, const struct history *older)
 {
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        if (!starts_with(*at, fields[i].key) || (*at)[strlen(fields[i].key)] != '=')
-            return false;
-        *at += strlen(fields[i].key) + 1;
-        *field_of(run, i) = NOT_MEASURED;
-        if (**at == '-' && fields[i].offset >= offsetof(struct past_run, busy_millicores))
-            ++*at;
-        else if (!read_digits(at, field_of(run, i)))
-            return false;
-        if (*(*at)++ != (i + 1 < COUNT_OF(fields) ? ' ' : '\n'))
-            return false;
+    for (size_t i = 0; i < older->count; i++) {
+        struct past_run run = older->runs[i];
+        run.variant = history->key.variant;
+        /* The tasks of one array may have ended under both releases. */
+        struct past_run *const known = line_of(history, &run);
+        if (known != NULL)
+            *known = largest_of(known, &run);
+        else
+            (void)insert(history, &run);
     }
-    return true;
+}
+
+int64_t record_format(const char *text)
+{
+    int64_t format = 0;
+    const char *at = starts_with(text, TITLE) ? text + strlen(TITLE) : "";
+    return read_digits(&at, &format) && *at == '\n' ? format : 0;
 }
 
 bool history_parse(struct history *history, const char *text)
 {
-    if (!starts_with(text, FIRST_LINE))
+    const int64_t format = record_format(text);
+    if ((format != FORMAT_1 && format != FORMAT_2) ||
+        (history->key.format != NO_FORMAT && history->key.format != format))
         return false;
     struct history merged = *history;
-    for (const char *at = text + strlen(FIRST_LINE); !same(at, LAST_LINE);) {
+    merged.key.format = (enum history_format)format;
+    const struct line_layout layout = layout_of(merged.key.format);
+    const char *at = strchr(text, '\n') + 1;
+    if (!layout.is_named && strchr(at, '\n') != NULL)
+        at = strchr(at, '\n') + 1;
+    while (!same(at, LAST_LINE)) {
         struct past_run run = {0};
-        if (!parse_run(&at, &run))
+        if (!read_figures(&at, &layout, &run) || run.outcome > OUT_OF_TIME)
             return false;
         (void)history_add(&merged, &run);
     }
@@ -98,35 +197,13 @@ bool history_parse(struct history *history, const char *text)
 
 const char *history_format(struct arena *arena, const struct history *history)
 {
+    const struct line_layout layout = layout_of(history->key.format);
     struct text text = {.arena = arena};
-    text_put(&text, FIRST_LINE);
-    for (size_t r = 0; r < history->count; r++) {
-        struct past_run run = history->runs[r];
-        for (size_t i = 0; i < COUNT_OF(fields); i++) {
-            const int64_t value = *field_of(&run, i);
-            text_printf(&text, "%s=%s%c", fields[i].key, value < 0 ? "-" : format(arena, "%" PRId64, value),
-                        i + 1 < COUNT_OF(fields) ? ' ' : '\n');
-        }
-    }
+    text_printf(&text, TITLE "%d\n", history->key.format == FORMAT_1 ? FORMAT_1 : FORMAT_2);
+    if (!layout.is_named)
+        put_figure_names(&text, &layout);
+    for (size_t i = 0; i < history->count; i++)
+        put_figures(&text, &layout, &history->runs[i]);
     text_put(&text, LAST_LINE);
     return text_string(&text);
-}
-
-struct past_summary history_summary(struct arena *arena, const struct history *history)
-{
-    struct past_summary summary = {0};
-    while (history != NULL && (size_t)summary.runs < history->count &&
-           history->runs[summary.runs].failed == 0) {
-        const struct past_run *const run = &history->runs[summary.runs];
-        summary.largest = summary.runs++ == 0 ? *run : largest_of(&summary.largest, run);
-    }
-    struct text jobs = {.arena = arena};
-    for (int64_t i = summary.runs; i-- > 0;)
-        text_printf(&jobs, "%s%" PRId64,
-                    jobs.length == 0 ? (i > 0 ? "jobs " : "job ")
-                    : i > 0          ? ", "
-                                     : " and ",
-                    history->runs[i].job);
-    summary.jobs = text_string(&jobs);
-    return summary;
 }

@@ -1,45 +1,61 @@
 /* What earlier runs of a job used. docs/usage.md describes the files. */
 #pragma once
-#include "base/text.h"
+#include "usage/figures.h"
 
-enum { NOT_MEASURED = -1, RUNS_KEPT = 5, JOBS_KEPT = 200 };
+enum { JOBS_KEPT = 200, RUNS_KEPT = 20, FAILURES_KEPT = 8, FORMAT_1_RUNS_KEPT = 5 };
 
+/* Records hold these numbers. */
+enum outcome { COMPLETED, FAILED, CANCELLED, OUT_OF_MEMORY, OUT_OF_TIME };
+
+/* Format 1 keeps the runs of one job, and format 2 those of a family: one script with any arguments. */
 enum history_format { NO_FORMAT, FORMAT_1, FORMAT_2 };
 
 struct history_key {
     enum history_format format;
-    uint64_t name;
-    int64_t variant;
+    uint64_t name;   /* of its folder */
+    int64_t variant; /* which of the family: a hash of the arguments, the array range and --export */
 };
 
-/* One job; for an array, the largest figures among its tasks. */
+/* One job; for an array, the largest figures among those of its tasks that ended alike. A figure is
+ * NOT_MEASURED unless it covers the whole job, and what was granted is 0 if it is not known. */
 struct past_run {
-    int64_t job, ended; /* ended: seconds since 1970 */
-    int64_t failed;     /* 1 if it, or any of its tasks, did not complete */
-    int64_t seconds;
-    int64_t cores;
-    int64_t busy_millicores; /* on average; NOT_MEASURED unless it covers the whole job */
-    int64_t megabytes;       /* the peak; likewise */
+    int64_t job, variant;
+    int64_t ended;   /* seconds since 1970 */
+    int64_t outcome; /* an enum outcome */
+    int64_t tasks;   /* the task_bit of each, so that no merge counts one twice */
+    int64_t seconds, limit_seconds;
+    int64_t cores, busy_millicores;
+    int64_t granted_megabytes, megabytes; /* on the fullest node */
+    int64_t least_megabytes;              /* the same peak, of the smallest task */
+    int64_t total_megabytes;              /* over all nodes */
+    int64_t nodes, busy_nodes;
+    int64_t gpus, busy_gpus;
 };
+
+int64_t task_bit(int64_t index);
 
 /* Newest first. */
 struct history {
-    struct past_run runs[RUNS_KEPT];
+    struct history_key key; /* of the job that is being judged; with no format, the first record sets it */
+    /* If that job has just ended and is the one run here, the CPUs that a core of it had; or else 0. */
+    int64_t own_threads_per_core;
+    struct past_run runs[RUNS_KEPT + FAILURES_KEPT + FORMAT_1_RUNS_KEPT];
     size_t count;
 };
 
+/* The number in a record's first line, or 0. */
+int64_t record_format(const char *text);
 /* Adds the runs of a record. A torn or foreign one adds nothing and gives false. */
 bool history_parse(struct history *history, const char *text);
 const char *history_format(struct arena *arena, const struct history *history);
 /* Returns whether the run told anything new. */
 bool history_add(struct history *history, const struct past_run *run);
+/* Adds all the runs of a history of format 1, as runs of this variant. Nothing may be added after that. */
+void history_adopt(struct history *history, const struct history *older);
+/* The largest figures of the two, and the least that either was granted. */
+struct past_run largest_of(const struct past_run *a, const struct past_run *b);
 
-/* The largest figures, and the fewest cores, among the runs that completed since the last failure. */
-struct past_summary {
-    int64_t runs;
-    struct past_run largest;
-    const char *jobs; /* "jobs 12 and 15" */
-};
-
-/* `history` may be NULL. */
-struct past_summary history_summary(struct arena *arena, const struct history *history);
+static inline bool is_own_report(const struct history *history)
+{
+    return history != NULL && history->own_threads_per_core > 0;
+}

@@ -1,6 +1,8 @@
 /* History records: what is read must survive being written again. */
 #include "harness.h"
 
+#include "usage/precedent.h"
+
 #include <stdlib.h>
 
 void fuzz(struct arena *arena, const char *text, size_t length)
@@ -11,6 +13,6 @@ void fuzz(struct arena *arena, const char *text, size_t length)
     if (!history_parse(&first, text))
         return;
     if (!history_parse(&second, history_format(arena, &first)) || second.count != first.count ||
-        history_summary(arena, &first).largest.megabytes != history_summary(arena, &second).largest.megabytes)
+        precedent_in(arena, &first, 1).largest.megabytes != precedent_in(arena, &second, 1).largest.megabytes)
         abort();
 }

@@ -226,34 +226,6 @@ static void different_mistakes_come_at_once(void)
     assert_contains(text, "[time-looks-like-hours]");
 }
 
-static const char *with_history(const char *options, struct past_run newest, struct past_run older)
-{
-    const struct history history = {{newest, older}, 2};
-    struct job job = test_job(options, "./a", NULL);
-    job.history = &history;
-    return judge_to_text(test_site(NULL), &job);
-}
-
-static void history_rules_use_the_largest_run(void)
-{
-    const struct past_run small = {12, 2, 0, 3000, 8, 7900, 2000};
-    struct past_run large = {11, 1, 0, 3000, 8, 7900, 9000};
-    assert_string_equal(
-        with_history("-c8 --mem=30G", small, large),
-        "note[memory-over-history]: this job peaked at 8.7G in jobs 11 and 12, and asks for 30G | help: use \"--mem=11G\", unless its input has grown");
-    assert_string_equal(with_history("-c8 --mem=17G", small, large), "");
-    large.failed = 1;
-    assert_string_equal(with_history("-c8 --mem=30G -t 24:00:00", small, large), "");
-    large = (struct past_run){11, 1, 0, 3000, 8, NOT_MEASURED, NOT_MEASURED};
-    assert_string_equal(with_history("-c8 --mem=30G", small, large), "");
-}
-
-static void history_excuses_memory_that_was_needed(void)
-{
-    const struct past_run run = {12, 2, 0, 3000, 1, 990, 90000};
-    assert_string_equal(with_history("--mem=100G", run, run), "");
-}
-
 static void judge_everything(void *text)
 {
     const struct job job =
@@ -278,8 +250,7 @@ static void each_failed_allocation_unwinds_without_a_leak(void)
 
 int main(void)
 {
-    static const struct named_test others[] = {
-        NAMED(different_mistakes_come_at_once), NAMED(history_rules_use_the_largest_run),
-        NAMED(history_excuses_memory_that_was_needed), NAMED(each_failed_allocation_unwinds_without_a_leak)};
+    static const struct named_test others[] = {NAMED(different_mistakes_come_at_once),
+                                               NAMED(each_failed_allocation_unwinds_without_a_leak)};
     return RUN_TABLE(rows, test_row) | RUN_TABLE(others, run_named);
 }

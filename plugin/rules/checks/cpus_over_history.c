@@ -1,56 +1,73 @@
-#include "rules/rule.h"
-#include "usage/efficiency.h"
+#include "rules/refit.h"
+
+static void propose_fewer_cpus(const struct subject *subject, struct finding *finding,
+                               const struct cpu_refit *refit)
+{
+    const bool has_tasks = subject->fit.demand.tasks > 1;
+    fix_options(propose(subject, finding, has_tasks ? FIX_OFFERED : FIX_CHOICE, NULL), "%s %s",
+                cpus_on_one_node(subject, refit->cpus), memory_beside(subject, refit));
+    propose_in_words(subject, finding,
+                     has_tasks ? "see why its tasks are not all at work" : "give the program more threads");
+}
+
+/* As many as hold the busy cores and all the memory that was used. */
+static void propose_fewer_nodes(const struct subject *subject, struct finding *finding,
+                                const struct cpu_refit *refit)
+{
+    const struct past_run *const largest = &refit->past.largest;
+    const int64_t asked = named_node_memory(subject->request, &subject->fit.demand);
+    const int64_t node_memory = asked > 0 ? asked : largest->granted_megabytes;
+    const int64_t nodes = most(divide_up(times(refit->needed, largest->nodes), largest->cores),
+                               divide_up(memory_with_headroom(largest->total_megabytes), node_memory));
+    if (largest->total_megabytes > 0 && node_memory > 0 && nodes < subject->fit.demand.nodes.low)
+        fix_options(propose(subject, finding, FIX_OFFERED, NULL), "%s",
+                    task_options(subject, nodes, subject->fit.demand.node_tasks));
+    propose_in_words(subject, finding,
+                     "see why most of its cores are idle: too few ranks or threads, or waiting for files");
+}
 
 static bool check(const struct subject *subject, struct finding *finding)
 {
-    const struct past_summary past = history_summary(subject->arena, subject->job->history);
-    const struct fit *const fit = &subject->fit;
-    const int64_t busy = past.largest.busy_millicores;
-    if (past.runs < 1 || busy < 0 || uses_gpus(subject->request) || fit->smallest == NULL ||
-        fit->nodes.low > 1)
+    const struct cpu_refit refit = refit_cpus(subject);
+    if (refit.needed == 0)
         return false;
-    const int64_t cores = fit->whole_node ? fit->smallest->kind->cores : asked_cores(subject);
-    const int64_t needed = cores_with_headroom(busy);
-    const int64_t for_memory = fit->whole_node && !states(subject->request, OPT_MEM_PER_CPU) &&
-                                       number_of(subject->request, OPT_MEM) == 0
-                                   ? 0
-                                   : memory_in_cores(subject);
-    /* A run that was short of cores says nothing about how many more it could use. */
-    if (2 * needed > least(cores, past.largest.cores) || 2 * for_memory > cores + 1)
-        return false;
-    const int64_t cpus = most(needed, for_memory) * most(fit->demand.cpus / cores, 1);
+    const int64_t tenths = (refit.past.largest.busy_millicores + 50) / 100;
+    const int64_t bundle = refit.cores / refit.needed;
     point_at(subject, finding, size_option_of(subject->request));
-    finding->message = format(subject->arena, "this job kept " I64 "." I64 " of its " I64 " cores busy in %s",
-                              (busy + 50) / 1000, (busy + 50) / 100 % 10, past.largest.cores, past.jobs);
-    if (fit->whole_node)
-        finding->help = format(subject->arena,
-                               "run " I64 " such jobs in one, for example with \"parallel -j " I64
-                               "\", or give the program more threads",
-                               cores / needed, cores / needed);
-    else if (fit->demand.tasks > 1)
-        finding->help = format(
-            subject->arena, "use \"%s --cpus-per-task=" I64 "%s\", or see why its tasks are not all at work",
-            task_options(subject, 1, 1), cpus, same_memory(subject, cpus));
+    finding->message =
+        format(subject->arena, "%s kept " I64 "." I64 " of its " I64 " cores busy %s", refit.past.who,
+               tenths / 10, tenths % 10, refit.past.largest.cores, refit.past.when);
+    if (refit.cpus > 0)
+        propose_fewer_cpus(subject, finding, &refit);
+    else if (most(subject->fit.nodes.low, subject->fit.demand.nodes.low) > 1)
+        propose_fewer_nodes(subject, finding, &refit);
     else
-        finding->help =
-            format(subject->arena, "use \"--cpus-per-task=" I64 "%s\", or give the program more threads",
-                   cpus, same_memory(subject, cpus));
-    set_idle_cost(subject, finding, cores - needed);
+        propose_in_words(subject, finding,
+                         "run " I64 " such jobs in one, for example with \"parallel -j " I64
+                         "\", or give the program more threads",
+                         bundle, bundle);
+    set_idle_cost(subject, finding, refit.cores - refit.needed);
     return true;
 }
 
 const struct rule rule_cpus_over_history = {
     .id = "cpus-over-history",
     .level = LEVEL_NOTE,
-    .traits = AT_SUBMISSION,
-    .yields_to = "node-underuse cpus-unused nodes-unused tasks-not-launched cpus-per-task-unset",
+    .traits = AT_SUBMISSION | FROM_HISTORY,
+    .yields_to =
+        "node-underuse cpus-unused nodes-unused tasks-not-launched cpus-per-task-unset nodes-over-history",
     .check = check,
     .summary = "Earlier runs of this job kept few of its cores busy.",
     .why = "No script says whether ./solver is parallel, but a finished run does. The rule fires when "
-           "the busiest recent completed run of the same job kept under half of its cores busy. It is "
-           "silent for GPU jobs.",
+           "the busiest recent completed run of the same job, or of five in its family, kept under half of "
+           "its cores busy. It is silent for GPU jobs.",
     .wrong = "#SBATCH --cpus-per-task=16\n"
              "./solver  # kept one core busy last time\n",
     .right = "#SBATCH --cpus-per-task=1\n"
              "./solver\n",
+    .example = {.profile = "graham",
+                .history = "slurm-hygiene history 1\n"
+                           "job=12 ended=12 failed=0 seconds=2400 cores=16 busy_millicores=990 megabytes=-\n"
+                           "job=11 ended=11 failed=0 seconds=2400 cores=16 busy_millicores=990 megabytes=-\n"
+                           "end\n"},
 };

@@ -1,0 +1,33 @@
+/* The request that earlier runs call for. Fewer CPUs may take memory with them, and fewer nodes must hold
+ * more, so the history rules work from one plan. */
+#pragma once
+#include "rules/rule.h"
+#include "usage/efficiency.h"
+#include "usage/precedent.h"
+
+struct cpu_refit {
+    struct precedent past;
+    int64_t cores, needed; /* that the job asks for, and that would do; `needed` is 0 if all is well */
+    int64_t cpus;          /* to ask for on one node; 0 for a job of whole nodes or of several */
+};
+
+struct memory_refit {
+    struct precedent past;
+    int64_t asked, peak; /* on a node */
+    int64_t needed;      /* 0 if all is well */
+};
+
+struct cpu_refit refit_cpus(const struct subject *subject);
+struct memory_refit refit_memory(const struct subject *subject);
+/* The memory option that has to go with the new CPUs, or "" if the job's own does not depend on them. */
+const char *memory_beside(const struct subject *subject, const struct cpu_refit *refit);
+/* The fewest cores that the job can get. */
+int64_t cores_asked_now(const struct subject *subject);
+/* How many GPUs it asks for at least, on all nodes. */
+int64_t gpus_asked_now(const struct subject *subject);
+/* What follows advice to ask for less. */
+const char *unless_it_differs(const struct subject *subject, const struct precedent *past);
+/* Options for one task with this many CPUs. */
+const char *cpus_on_one_node(const struct subject *subject, int64_t cpus);
+/* The job's own GPU option, with another count. */
+const char *gpu_request(const struct subject *subject, int64_t count);

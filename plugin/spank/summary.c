@@ -1,0 +1,100 @@
+#include "spank/summary.h"
+
+#include "report/usage.h"
+#include "request/lists.h"
+#include "rules/refit.h"
+#include "spank/plugin.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { COLLECT_MILLISECONDS = 3000, PROLOG_SECONDS = 600, LIMIT_SLACK_SECONDS = 300 };
+
+struct measured describe_job(struct arena *arena, const struct subject *subject, int64_t milliseconds,
+                             const char *(*variable)(const char *name))
+{
+    const struct request *const request = subject->request;
+    const struct cpu_list cpus = parse_cpu_list(variable("SLURM_JOB_CPUS_PER_NODE"));
+    const int64_t minutes = number_of(request, OPT_TIME);
+    struct measured use = {
+        .name = arena_string(arena, or_else(variable("SLURM_JOB_NAME"), "")),
+        .partition = value_of(request, OPT_PARTITION),
+        .nodes = most(cpus.nodes, 1) + most((int64_t)subject->job->components, 1) - 1,
+        .tasks = subject->fit.demand.tasks,
+        .cpus = cpus.total,
+        .seconds = (milliseconds + 500) / 1000,
+        .limit_seconds = minutes != NO_TIME_LIMIT ? minutes * 60 : 0,
+        .whole_node = subject->fit.whole_node,
+        .memory_option = memory_option(request),
+        .has_gpus = uses_gpus(request),
+        .gpus = gpus_asked_now(subject),
+    };
+    if (use.seconds > use.limit_seconds + LIMIT_SLACK_SECONDS) /* it was raised while the job ran */
+        use.limit_seconds = 0;
+    return use;
+}
+
+static void empty_mailbox(struct arena *arena, const void *mailbox, struct text *reply)
+{
+    mailbox_read(arena, mailbox, reply);
+    mailbox_remove(arena, mailbox);
+}
+
+struct node_uses collect_nodes(struct arena *arena, const struct mailbox *mailbox, int64_t milliseconds)
+{
+    const int64_t earliest = time(NULL) - milliseconds / 1000 - PROLOG_SECONDS;
+    /* A folder that hangs costs these figures, and not the report. */
+    const struct child_task task = {empty_mailbox, mailbox, COLLECT_MILLISECONDS, NULL, false};
+    const char *failure = NULL;
+    const struct node_uses found = parse_node_uses(arena, child_run(arena, &task, &failure));
+    struct node_uses nodes = {found.items, 0};
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].since >= earliest)
+            nodes.items[nodes.count++] = found.items[i];
+    return nodes;
+}
+
+/* Only a file can tell, and stderr is open for writing alone. */
+static bool is_at_line_start(void)
+{
+    struct stat status;
+    char last = 0;
+    if (fstat(STDERR_FILENO, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    const int file = status.st_size > 0 ? open("/proc/self/fd/2", O_RDONLY | O_CLOEXEC) : -1;
+    const bool ends_line = pread(file, &last, 1, status.st_size - 1) == 1 && last == '\n';
+    close(file);
+    return ends_line || status.st_size == 0;
+}
+
+void print_on_own_line(struct arena *arena, const char *text)
+{
+    print_to_stderr(is_at_line_start() ? text : format(arena, "\n%s", text));
+}
+
+void publish_use(struct arena *arena, const struct rulebook *book, const struct job *job, int64_t job_id,
+                 const struct measured *use, const char *prefix)
+{
+    const struct site *const site = book->site;
+    if (use->seconds < site->usage.min_runtime)
+        return;
+    log_usage(arena, &(struct log_source){plugin.syslog, PHASE_END, job_id}, site, job, use);
+    if (!site->usage.report || site->mode == MODE_AUDIT ||
+        parse_strictness(value_of(&job->request, OPT_HYGIENE)) == CHECK_OFF)
+        return;
+    struct text text = {.arena = arena};
+    const struct lesson lesson = lesson_for(arena, book, use, job);
+    if (is_one_task(use)) {
+        put_usage_line(&text, prefix, use, &lesson);
+    } else {
+        put_usage(&text, prefix, use, &lesson);
+        if (use->cpu_coverage != WHOLE_JOB || use->memory_coverage != WHOLE_JOB)
+            text_printf(
+                &text,
+                "  not all of the job could be measured here; for that, run: slurm-hygiene report %s\n",
+                use->job);
+    }
+    print_on_own_line(arena, text_string(&text));
+}

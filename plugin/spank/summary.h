@@ -1,0 +1,14 @@
+/* What the end of a batch job and of a session share. Call these only with the user's ids. */
+#pragma once
+#include "report/log.h"
+#include "usage/totals.h"
+
+/* All that the request, as granted, says of a job; `variable` reads the job's environment. */
+struct measured describe_job(struct arena *arena, const struct subject *subject, int64_t milliseconds,
+                             const char *(*variable)(const char *name));
+/* The nodes' records, which are then removed. Those older than the job are left from an earlier attempt. */
+struct node_uses collect_nodes(struct arena *arena, const struct mailbox *mailbox, int64_t milliseconds);
+/* Logs the job's use and, if the site and the user want it, prints it. `job` holds the request as asked. */
+void publish_use(struct arena *arena, const struct rulebook *book, const struct job *job, int64_t job_id,
+                 const struct measured *use, const char *prefix);
+void print_on_own_line(struct arena *arena, const char *text);

@@ -1,0 +1,129 @@
+/* Turns a step's samples into its node's record. All of it runs with the user's ids. */
+#include "request/lists.h"
+#include "spank/latch.h"
+#include "spank/plugin.h"
+#include "spank/watch.h"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LONGEST_GAP_MILLISECONDS = 60000, LOCK_RETRY_MILLISECONDS = 5, MEGABYTE = 1 << 20 };
+
+const struct rulebook *measuring_rulebook(struct arena *arena)
+{
+    const char *failure = NULL; /* was logged as the job started */
+    const struct rulebook *const book = load_rulebook(arena, &failure);
+    if (book == NULL || book->site->mode == MODE_OFF)
+        return NULL;
+    const struct usage_settings *const usage = &book->site->usage;
+    return usage->report || usage->history != NULL || usage->gpu_idle_time > 0 ? book : NULL;
+}
+
+struct mailbox own_mailbox(struct arena *arena, const struct site *site)
+{
+    struct person person = {.arena = arena, .id = getuid()};
+    return (struct mailbox){history_folder(arena, site, &person), site->cluster, watch.job};
+}
+
+struct gpu_grant own_gpus(struct arena *arena)
+{
+    const char *const numbers = watch.kind == STEP_ORDINARY ? "SLURM_STEP_GPUS" : "SLURM_JOB_GPUS";
+    /* A shard or an MPS share is part of a card that other jobs keep busy too. */
+    const bool is_shared = job_environment("SLURM_SHARDS_ON_NODE") != NULL ||
+                           job_environment("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE") != NULL;
+    return (struct gpu_grant){words_split(arena, is_shared ? NULL : job_environment(numbers), ","),
+                              words_split(arena, job_environment("CUDA_VISIBLE_DEVICES"), ","),
+                              watch.samples != NULL ? watch.samples->reachable : 0};
+}
+
+/* A step's SLURMD_NODENAME is still that of the node where srun ran. This address is "switch.switch.node". */
+static const char *node_name(struct arena *arena)
+{
+    const char *name = or_else(job_environment("SLURM_TOPOLOGY_ADDR"), "");
+    const struct words levels = words_split(arena, job_environment("SLURM_TOPOLOGY_ADDR_PATTERN"), ".");
+    for (size_t i = 1; i < levels.count && strchr(name, '.') != NULL; i++)
+        name = strchr(name, '.') + 1;
+    return name;
+}
+
+static void add_grant(struct arena *arena, struct node_use *use)
+{
+    const char *cores = NULL;
+    uint64_t megabytes = 0;
+    if (spank_get_item(plugin.spank, S_JOB_ALLOC_CORES, &cores) == ESPANK_SUCCESS && cores != NULL)
+        use->cores = count_array_tasks(arena, cores); /* the same notation */
+    if (spank_get_item(plugin.spank, S_JOB_ALLOC_MEM, &megabytes) == ESPANK_SUCCESS && megabytes < INT32_MAX)
+        use->granted_megabytes = (int64_t)megabytes;
+    use->gpus = watch.kind != STEP_EXTERN ? (int64_t)own_gpus(arena).numbers.count : 0;
+}
+
+static bool broke_off(int64_t last_reading, int64_t now)
+{
+    return now - most(last_reading, watch.started) > LONGEST_GAP_MILLISECONDS;
+}
+
+/* One process's peak is exact and cannot fall between two samples. */
+static void add_memory(struct node_use *use, int64_t now)
+{
+    struct memory_peak peak = watch.samples->memory;
+    if (watch.ending.at > 0)
+        follow_memory(&peak, watch.ending.memory);
+    use->peak_megabytes = most(divide_up(peak.bytes, MEGABYTE), watch.ending.largest_process_megabytes);
+    use->lacks_memory = watch.ending.at > 0 &&
+                        (watch.ending.memory.needed < 0 || broke_off(watch.samples->memory_read_at, now));
+}
+
+/* Without a cgroup, only processes that were waited for are counted, and a signal cuts the waiting short. */
+static void add_ending(struct node_use *use, const struct ending *ending)
+{
+    const bool has_cgroup = ending->cgroup_milliseconds >= 0;
+    use->cpu_milliseconds = has_cgroup ? ending->cgroup_milliseconds : most(ending->children_milliseconds, 0);
+    use->lacks_cpu = !has_cgroup && (ending->children_milliseconds < 0 || WIFSIGNALED(ending->status));
+    use->lacks_gpus = watch.samples_gpus && broke_off(watch.samples->gpus_read_at, ending->at);
+    use->step_failed = ending->step_failed || (watch.kind == STEP_ORDINARY && ending->status != 0);
+    use->out_of_memory = ending->out_of_memory;
+}
+
+struct node_use own_use(struct arena *arena)
+{
+    const int64_t now = watch.ending.at > 0 ? watch.ending.at : monotonic_milliseconds();
+    struct node_use use = {.name = node_name(arena),
+                           .since = watch.since,
+                           .watched_milliseconds = now - watch.started,
+                           .gpu_busy_at = watch.samples->gpu_busy_at,
+                           .told_of_idle_gpus = watch.samples->told_of_idle_gpus};
+    add_grant(arena, &use);
+    add_memory(&use, now);
+    memcpy(use.gpu, watch.samples->gpu, sizeof use.gpu);
+    if (watch.ending.at > 0)
+        add_ending(&use, &watch.ending);
+    else if (watch.kind == STEP_EXTERN) /* it ends after the job's report, so its latest post must do */
+        use.cpu_milliseconds = most(step_cpu_milliseconds(arena, &watch.cgroup), 0);
+    else
+        use.running_steps = 1;
+    return use;
+}
+
+void post_own_use(struct arena *arena, const void *context, struct text *reply)
+{
+    struct samples *const samples = watch.samples;
+    const struct rulebook *const book = measuring_rulebook(arena);
+    const struct mailbox mailbox = book != NULL ? own_mailbox(arena, book->site) : (struct mailbox){0};
+    (void)context;
+    if (mailbox.history == NULL || samples->is_closed)
+        return;
+    /* Held until this process ends. */
+    const uint64_t lock = hash_string(HASH_SEED + (uint64_t)watch.job, node_name(arena));
+    while (latch_create(LATCH_POSTING, (int64_t)(lock >> 1)) < 0)
+        (void)poll(NULL, 0, LOCK_RETRY_MILLISECONDS);
+    if (samples->is_closed)
+        return;
+    const struct node_use use = own_use(arena);
+    const bool posted =
+        mailbox_post(arena, &mailbox, &use, samples->posted.since > 0 ? &samples->posted : NULL);
+    samples->is_closed = !posted || watch.ending.at > 0;
+    if (!posted && samples->posted.since == 0)
+        text_printf(reply, "this node's figures could not be written in %s", mailbox.history);
+    samples->posted = use;
+}
