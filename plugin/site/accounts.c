@@ -19,7 +19,8 @@ static const struct column qos_columns[] = {
     {"limits", COLUMN_TEXT, offsetof(struct qos, limits.text)},
     LIFT_COLUMNS(qos, lifts),
     COLUMN(qos, denies, COLUMN_FLAG),
-    COLUMN(qos, has_factors, COLUMN_FLAG),
+    COLUMN(qos, scales_accounts, COLUMN_FLAG),
+    COLUMN(qos, scales_time, COLUMN_FLAG),
     NO_MORE_COLUMNS,
 };
 

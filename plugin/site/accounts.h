@@ -2,6 +2,8 @@
 #pragma once
 #include "site/facts.h"
 
+enum { DEEPEST_ACCOUNT = 32 /* ends a walk up a tree that damage has made a ring */ };
+
 enum limit_kind {
     LIMIT_WALL,
     LIMIT_PER_JOB,
@@ -37,8 +39,9 @@ struct qos {
     const char *name;
     struct limits limits;
     struct lifts lifts;
-    bool denies;      /* DenyOnLimit */
-    bool has_factors; /* that scale the limits of associations, or the job's time */
+    bool denies;          /* DenyOnLimit */
+    bool scales_accounts; /* LimitFactor */
+    bool scales_time;     /* UsageFactorSafe, with a factor other than 1 */
 };
 
 /* Its other limits are inherited, and stand in each user's association. */
