@@ -17,7 +17,7 @@ enum output_format {
 /* The options are filled in by the table in options.c. Text that was not given is NULL. */
 struct invocation {
     struct arena *arena;
-    const char *config, *since, *until, *by, *user, *account, *name, *clusters;
+    const char *config, *since, *until, *by, *user, *account, *name, *clusters, *threshold;
     const char *fix, *diff; /* "" if given without a value */
     bool facts;
     struct words logs;
@@ -33,6 +33,7 @@ enum exit_status run_init(const struct invocation *invocation);
 enum exit_status run_doctor(const struct invocation *invocation);
 enum exit_status run_report(const struct invocation *invocation);
 enum exit_status run_replay(const struct invocation *invocation);
+enum exit_status run_waste(const struct invocation *invocation);
 
 /* One line on stderr, safe for a terminal. Returns STATUS_FAILED. */
 enum exit_status complain(struct arena *arena, const char *pattern, ...) PRINTF_LIKE(2);

@@ -26,6 +26,11 @@ static const struct command {
     {"replay", "--config --format --since", "text json", 0, 0, run_replay,
      "[--config=FILE] [--format=text|json] --since=DATE",
      "Show what a site file would have said about past jobs."},
+    {"waste", "--config --format --since --until --by --user --account --clusters --log --threshold",
+     "text json csv prometheus html", 0, 0, run_waste,
+     "[--config=FILE] --since=DATE [--until=DATE] [--by=user|account|partition|name|week] [--user=NAME [--threshold=HOURS]] "
+     "[--account=NAME] [--clusters=NAME] [--log=FILE]... [--format=text|json|csv|prometheus|html]",
+     "Add up the cores, memory and GPUs that jobs held and left idle."},
 };
 
 static enum exit_status print_help(const struct command *only)

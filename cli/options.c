@@ -24,6 +24,7 @@ static const struct option_row {
     {"--name", TEXT, MEMBER(name), NULL},
     {"--since", TEXT, MEMBER(since), NULL},
     {"--slurm-release", RELEASE_NUMBER, MEMBER(release), NULL},
+    {"--threshold", TEXT, MEMBER(threshold), NULL},
     {"--until", TEXT, MEMBER(until), NULL},
     {"--user", TEXT, MEMBER(user), NULL},
 };

@@ -1,6 +1,7 @@
 #include "recent.h"
 
 #include "accounting/access.h"
+#include "accounting/group.h"
 #include "accounting/stream.h"
 #include "base/escape.h"
 #include "columns.h"
@@ -8,14 +9,12 @@
 #include "request/units.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum { NAMES_SHOWN = 40 };
 
 struct named_group {
     struct job_group jobs;
-    int64_t latest_start;
-    char latest_id[32];
+    int64_t last_start; /* running jobs too */
 };
 
 struct recent {
@@ -32,43 +31,13 @@ static void take_record(void *context, const struct record *record)
     struct named_group *const group = table_get(&recent->groups, record->name);
     const struct job_run run = measure_run(&recent->surveyor, record);
     group_add(recent->groups.arena, &group->jobs, &run);
-    if (record->start >= group->latest_start) {
-        group->latest_start = record->start;
-        (void)snprintf(group->latest_id, sizeof group->latest_id, "%.*s", (int)strcspn(record->id, "_+"),
-                       record->id);
-    }
+    group->last_start = most(group->last_start, record->start);
 }
 
 static double recency(const void *value)
 {
     const struct named_group *const group = value;
-    return (double)group->latest_start;
-}
-
-static const char *whole_percent(struct arena *arena, int64_t hundredths)
-{
-    return format(arena, "%" PRId64, (hundredths + 50) / 100);
-}
-
-static const char *range_of(struct arena *arena, struct spread spread,
-                            const char *(*spell)(struct arena *arena, int64_t value), const char *after)
-{
-    if (spread.count == 0)
-        return "-";
-    const char *const low = spell(arena, spread.low);
-    const char *const high = spell(arena, spread.high);
-    return same(low, high) ? format(arena, "%s%s", low, after) : format(arena, "%s-%s%s", low, high, after);
-}
-
-const char *spread_in_words(struct arena *arena, const struct job_group *group)
-{
-    struct text text = {.arena = arena};
-    if (group->cpu_use.count > 0)
-        text_printf(&text, "CPU %s, ", range_of(arena, group->cpu_use, whole_percent, "%"));
-    if (group->megabytes.count > 0)
-        text_printf(&text, "memory %s, ", range_of(arena, group->megabytes, size_in_words, ""));
-    text_printf(&text, "time %s", range_of(arena, group->seconds, clock_time, ""));
-    return text_string(&text);
+    return (double)group->last_start;
 }
 
 static const char *other_than_completed(struct arena *arena, const struct job_group *group)
@@ -87,14 +56,13 @@ static const char *other_than_completed(struct arena *arena, const struct job_gr
     return text_string(&text);
 }
 
-static void add_row(struct columns *table, const char *name, const struct named_group *group,
+static void add_row(struct columns *table, const char *name, const struct job_group *jobs,
                     struct lesson lesson)
 {
     struct arena *const arena = table->arena;
-    const struct job_group *const jobs = &group->jobs;
     const struct measured *const use = &jobs->use;
     columns_add(table, name);
-    columns_add(table, group->latest_id);
+    columns_add(table, jobs->latest_id);
     columns_add(table, format(arena, "%" PRId64, jobs->finished + jobs->unfinished));
     columns_add(table,
                 range_of(arena, jobs->cpu_use, whole_percent, format(arena, "%% of %" PRId64, use->cores)));
@@ -137,10 +105,9 @@ static void put_list_json(struct text *text, const char *key, struct words words
     text_char(text, ']');
 }
 
-static void put_group_json(struct text *text, const char *name, const struct named_group *group,
+static void put_group_json(struct text *text, const char *name, const struct job_group *jobs,
                            struct lesson lesson)
 {
-    const struct job_group *const jobs = &group->jobs;
     const struct {
         const char *key;
         int64_t value;
@@ -159,7 +126,7 @@ static void put_group_json(struct text *text, const char *name, const struct nam
     text_put(text, "{\"name\":");
     put_json(text, name);
     text_put(text, ",\"latest_job\":");
-    put_json(text, group->latest_id);
+    put_json(text, jobs->latest_id);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         text_printf(text, ",\"%s\":%s", numbers[i].key,
                     numbers[i].is_known ? format(text->arena, "%" PRId64, numbers[i].value) : "null");
@@ -178,20 +145,20 @@ static struct lesson lesson_of_group(struct arena *arena, const struct rulebook 
     return group->finished > 0 ? lesson_of(arena, book, &use) : (struct lesson){0};
 }
 
-static void print_json(struct arena *arena, const struct rulebook *book, const struct table *groups)
+static void print_recent_json(struct arena *arena, const struct rulebook *book, const struct table *groups)
 {
     struct table_entry **const entries = table_ranked(arena, groups, recency);
     struct arena each = {.parent = arena};
     for (size_t i = 0; i < groups->count; i++) {
         const struct named_group *const group = entry_value(entries[i]);
         struct text text = {.arena = &each};
-        put_group_json(&text, entries[i]->key, group, lesson_of_group(&each, book, &group->jobs));
+        put_group_json(&text, entries[i]->key, &group->jobs, lesson_of_group(&each, book, &group->jobs));
         print_text(&text);
         arena_free(&each);
     }
 }
 
-static void print_table(struct arena *arena, const struct rulebook *book, const struct table *groups,
+static void print_recent_table(struct arena *arena, const struct rulebook *book, const struct table *groups,
                         const char *title)
 {
     static const char *const headings[] = {
@@ -203,7 +170,7 @@ static void print_table(struct arena *arena, const struct rulebook *book, const 
         columns_add(&table, headings[i]);
     for (size_t i = 0; i < groups->count && i < NAMES_SHOWN; i++) {
         const struct named_group *const group = entry_value(entries[i]);
-        add_row(&table, entries[i]->key, group, lesson_of_group(arena, book, &group->jobs));
+        add_row(&table, entries[i]->key, &group->jobs, lesson_of_group(arena, book, &group->jobs));
     }
     text_printf(&text, "%s\n\n", for_terminal(arena, title));
     put_columns(&text, &table);
@@ -239,8 +206,8 @@ enum exit_status report_recent(const struct invocation *invocation, const struct
     if (recent.groups.count == 0)
         return complain(arena, "accounting has no jobs %s; --since=now-30days looks further back", which);
     if (invocation->format == FORMAT_JSON)
-        print_json(arena, rulebook_new(arena, site), &recent.groups);
+        print_recent_json(arena, rulebook_new(arena, site), &recent.groups);
     else
-        print_table(arena, rulebook_new(arena, site), &recent.groups, format(arena, "Jobs %s", which));
+        print_recent_table(arena, rulebook_new(arena, site), &recent.groups, format(arena, "Jobs %s", which));
     return STATUS_CLEAN;
 }

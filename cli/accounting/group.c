@@ -1,17 +1,16 @@
 #include "group.h"
 
 #include "base/number.h"
+#include "request/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 static void widen(struct spread *spread, int64_t value)
 {
     if (value >= 0)
         *spread = (struct spread){spread->count > 0 ? least(spread->low, value) : value,
                                   most(spread->high, value), spread->count + 1};
-}
-
-static const char *kept(struct arena *arena, const char *old, const char *text)
-{
-    return same(old, text) ? old : arena_string(arena, text);
 }
 
 /* Jobs that were not measured add neither CPU time nor core time, so that they do not look idle. */
@@ -37,6 +36,8 @@ void group_add(struct arena *arena, struct job_group *group, const struct job_ru
 {
     const struct measured *const one = &run->use;
     const struct measured before = group->use;
+    if (group->latest_id[0] == '\0' || (has_ended(run->record) ? run->record->start >= group->latest_start : group->finished == 0))
+        (void)snprintf(group->latest_id, sizeof group->latest_id, "%.*s", (int)strcspn(run->record->id, "_+"), run->record->id);
     if (!has_ended(run->record)) {
         group->unfinished++;
         return;
@@ -45,8 +46,7 @@ void group_add(struct arena *arena, struct job_group *group, const struct job_ru
         group->latest_start = run->record->start;
         group->use = *one;
         group->use.job = NULL;
-        group->use.name = kept(arena, before.name, one->name);
-        group->use.partition = kept(arena, before.partition, one->partition);
+        group->use.name = before.name != NULL ? before.name : arena_string(arena, one->name);
     }
     if (group->finished++ > 0)
         add_use(&group->use, &before, one);
@@ -81,4 +81,30 @@ struct measured group_for_advice(const struct job_group *group)
     else if (group->outcomes[COMPLETED] > 0)
         use.outcome = COMPLETED;
     return use;
+}
+
+const char *whole_percent(struct arena *arena, int64_t hundredths)
+{
+    return format(arena, "%" PRId64, (hundredths + 50) / 100);
+}
+
+const char *range_of(struct arena *arena, struct spread spread,
+                            const char *(*spell)(struct arena *arena, int64_t value), const char *after)
+{
+    if (spread.count == 0)
+        return "-";
+    const char *const low = spell(arena, spread.low);
+    const char *const high = spell(arena, spread.high);
+    return same(low, high) ? format(arena, "%s%s", low, after) : format(arena, "%s-%s%s", low, high, after);
+}
+
+const char *spread_in_words(struct arena *arena, const struct job_group *group)
+{
+    struct text text = {.arena = arena};
+    if (group->cpu_use.count > 0)
+        text_printf(&text, "CPU %s, ", range_of(arena, group->cpu_use, whole_percent, "%"));
+    if (group->megabytes.count > 0)
+        text_printf(&text, "memory %s, ", range_of(arena, group->megabytes, size_in_words, ""));
+    text_printf(&text, "time %s", range_of(arena, group->seconds, clock_time, ""));
+    return text_string(&text);
 }

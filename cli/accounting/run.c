@@ -10,8 +10,10 @@ enum { SECONDS_FOR_SAMPLES = 120, ENOUGH_GPU_JOBS = 200 };
 
 struct surveyor surveyor_new(struct arena *arena, const struct site *site, const char *clusters)
 {
-    return (struct surveyor){
-        arena, node_book_new(arena, site, clusters), {.arena = arena, .value_size = sizeof(bool)}};
+    return (struct surveyor){arena,
+                             node_book_new(arena, site, clusters),
+                             {.arena = arena},
+                             {.arena = arena, .value_size = sizeof(bool)}};
 }
 
 static enum outcome outcome_of(const struct record *job)
@@ -94,7 +96,7 @@ static void add_measurements(struct surveyor *surveyor, struct job_run *run)
 struct job_run measure_run(struct surveyor *surveyor, const struct record *job)
 {
     const struct partition *const partition = partition_of(&surveyor->nodes, job);
-    struct job_run run = {.record = job, .node = shape_of(&surveyor->nodes, job)};
+    struct job_run run = {.record = job, .partition = partition, .node = shape_of(&surveyor->nodes, job)};
     const int64_t threads = most(run.node.threads_per_core, 1);
     const int64_t nodes = most(job->nodes, 1);
     const int64_t cores = divide_up(job->cpus, threads);
@@ -108,7 +110,7 @@ struct job_run measure_run(struct surveyor *surveyor, const struct record *job)
     run.use = (struct measured){
         .job = job->id,
         .name = job->name,
-        .partition = job->partition,
+        .partition = table_key(&surveyor->partition_names, job->partition),
         .outcome = outcome_of(job),
         .nodes = nodes,
         .tasks = most(job->steps.most_tasks, 1),

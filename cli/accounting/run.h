@@ -5,7 +5,8 @@
 
 struct job_run {
     const struct record *record;
-    struct measured use; /* nothing is measured until it has ended */
+    struct measured use;               /* nothing is measured until it has ended */
+    const struct partition *partition; /* NULL: the site file does not describe it */
     struct node_shape node;
     int64_t megabytes; /* granted on all nodes; 0: memory is not accounted */
     bool fills_nodes;  /* no other job could have had their memory */
@@ -15,9 +16,11 @@ struct job_run {
 struct surveyor {
     struct arena *arena;
     struct node_book nodes;
+    struct table partition_names;
     struct table gathers_gpu_use; /* of bool, by partition */
 };
 
 struct surveyor surveyor_new(struct arena *arena, const struct site *site, const char *clusters);
-/* The job must have started. The run points into the record. */
+/* The job must have started. The run points into the record, but its partition lasts as long as the surveyor.
+ */
 struct job_run measure_run(struct surveyor *surveyor, const struct record *job);

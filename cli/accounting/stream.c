@@ -8,6 +8,7 @@
 #include "table.h"
 
 #include <inttypes.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@ struct stream {
     struct table awaited; /* of bool: the runs to be read again */
     struct words awaited_ids;
     int64_t jobs;
+    const char *only_user; /* if sacct cannot choose */
 };
 
 static void add_option(struct arena *arena, struct words *options, const char *name, const char *value)
@@ -28,13 +30,20 @@ static void add_option(struct arena *arena, struct words *options, const char *n
         words_add(arena, options, format(arena, "--%s=%s", name, value));
 }
 
+/* sacct refuses a name that the system no longer knows, though accounting still has it. */
+static bool has_left(const char *user)
+{
+    return whole_number(user) < 0 && getpwnam(user) == NULL;
+}
+
 static const char *ask_sacct(struct arena *arena, const struct job_query *query, struct words options,
                              void (*take)(void *context, const struct record *record), void *context)
 {
     struct assembler assembler = {query->detail, take, context, .arena = {.parent = arena}};
-    if (query->user == NULL)
+    if (query->user == NULL || has_left(query->user))
         words_add(arena, &options, "--allusers");
-    add_option(arena, &options, "user", query->user);
+    else
+        add_option(arena, &options, "user", query->user);
     add_option(arena, &options, "accounts", query->account);
     add_option(arena, &options, "partition", query->partition);
     add_option(arena, &options, "clusters", query->clusters);
@@ -87,6 +96,8 @@ static void take_from_window(void *context, const struct record *job)
     if (is_run && (!has_started(job) || (has_ended(job) && job->start < moment && job->end <= moment)))
         return;
     stream->jobs++;
+    if (stream->only_user != NULL && !same(stream->only_user, job->user))
+        return;
     if (is_run && has_ended(job) && (job->start < stream->window.since || job->end > stream->window.until))
         await(stream, job);
     else
@@ -157,6 +168,7 @@ const char *stream_jobs(struct arena *arena, const struct job_query *query)
         return ask_sacct(arena, query, options, query->take, query->context);
     }
     struct stream stream = {.query = query, .arena = {.parent = arena}};
+    stream.only_user = query->user != NULL && has_left(query->user) ? query->user : NULL;
     const bool shows_progress = query->shows_progress && isatty(STDERR_FILENO) == 1;
     const char *const failure = read_windows(arena, &stream, shows_progress);
     arena_free(&stream.arena);

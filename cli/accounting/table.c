@@ -28,27 +28,42 @@ static void grow(struct table *table)
         }
 }
 
+static struct table_entry *find_entry(const struct table *table, const char *key)
+{
+    struct table_entry *entry = table->count > 0 ? *bucket_of(table, key) : NULL;
+    while (entry != NULL && !same(entry->key, key))
+        entry = entry->next;
+    return entry;
+}
+
+static struct table_entry *get_entry(struct table *table, const char *key)
+{
+    struct table_entry *entry = find_entry(table, key);
+    if (entry != NULL)
+        return entry;
+    if (table->count >= table->bucket_count * ENTRIES_PER_BUCKET)
+        grow(table);
+    entry = arena_alloc(table->arena, sizeof *entry + table->value_size);
+    entry->key = arena_string(table->arena, key);
+    link_entry(table, entry);
+    table->count++;
+    return entry;
+}
+
 void *table_find(const struct table *table, const char *key)
 {
-    for (struct table_entry *entry = table->count > 0 ? *bucket_of(table, key) : NULL; entry != NULL;
-         entry = entry->next)
-        if (same(entry->key, key))
-            return entry->value;
-    return NULL;
+    struct table_entry *const entry = find_entry(table, key);
+    return entry != NULL ? entry->value : NULL;
 }
 
 void *table_get(struct table *table, const char *key)
 {
-    void *const found = table_find(table, key);
-    if (found != NULL)
-        return found;
-    if (table->count >= table->bucket_count * ENTRIES_PER_BUCKET)
-        grow(table);
-    struct table_entry *const entry = arena_alloc(table->arena, sizeof *entry + table->value_size);
-    entry->key = arena_string(table->arena, key);
-    link_entry(table, entry);
-    table->count++;
-    return entry->value;
+    return get_entry(table, key)->value;
+}
+
+const char *table_key(struct table *table, const char *key)
+{
+    return get_entry(table, key)->key;
 }
 
 struct ranking {
@@ -64,14 +79,19 @@ static int by_weight(const void *one, const void *other, void *context)
     return lead > 0 ? -1 : lead < 0 ? 1 : strcmp(a->key, b->key);
 }
 
-struct table_entry **table_ranked(struct arena *arena, const struct table *table,
-                                  double (*weight)(const void *value))
+struct table_entry **table_entries(struct arena *arena, const struct table *table)
 {
     struct table_entry **const entries = arena_alloc(arena, table->count * sizeof(struct table_entry *));
     size_t count = 0;
     for (size_t i = 0; i < table->bucket_count; i++)
         for (struct table_entry *entry = table->buckets[i]; entry != NULL; entry = entry->next)
             entries[count++] = entry;
-    qsort_r(entries, count, sizeof(struct table_entry *), by_weight, &(struct ranking){weight});
+    return entries;
+}
+
+struct table_entry **table_ranked(struct arena *arena, const struct table *table, double (*weight)(const void *value))
+{
+    struct table_entry **const entries = table_entries(arena, table);
+    qsort_r(entries, table->count, sizeof(struct table_entry *), by_weight, &(struct ranking){weight});
     return entries;
 }

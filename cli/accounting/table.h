@@ -19,9 +19,14 @@ struct table {
 void *table_find(const struct table *table, const char *key);
 /* Adds a copy of the key with a zeroed value if it is not there. Values never move. */
 void *table_get(struct table *table, const char *key) __attribute__((returns_nonnull));
-/* All `count` entries, greatest `weight` first, and by key where that is equal. */
+/* All `count` entries, in no order. */
+struct table_entry **table_entries(struct arena *arena, const struct table *table);
+/* The same with the greatest `weight` first, and by key where that is equal. */
 struct table_entry **table_ranked(struct arena *arena, const struct table *table,
                                   double (*weight)(const void *value));
+
+/* The table's own copy of a key, which it adds if need be. */
+const char *table_key(struct table *table, const char *key);
 
 static inline void *entry_value(struct table_entry *entry)
 {

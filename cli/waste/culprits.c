@@ -1,0 +1,87 @@
+#include "culprits.h"
+
+#include <stdio.h>
+
+enum { MOST_KEPT = 32000, KEPT_AFTER_CULL = 8000, LONGEST_KEY = 1024 };
+
+void culprits_start(struct culprits *culprits, struct arena *parent)
+{
+    *culprits = (struct culprits){{{.parent = parent}, {.parent = parent}},
+                                  {.arena = &culprits->arenas[0], .value_size = sizeof(struct culprit)}};
+}
+
+void culprits_free(struct culprits *culprits)
+{
+    arena_free(&culprits->arenas[0]);
+    arena_free(&culprits->arenas[1]);
+}
+
+static double cost_of(const void *value)
+{
+    const struct culprit *const culprit = value;
+    return waste_in_core_hours(&culprit->totals);
+}
+
+static void name_culprit(struct arena *arena, struct culprit *culprit, const char *user, const char *name)
+{
+    culprit->user = arena_string(arena, user);
+    culprit->name = culprit->jobs.use.name = arena_string(arena, name);
+}
+
+static void cull(struct culprits *culprits)
+{
+    const struct table old = culprits->table;
+    struct table_entry **const ranked = table_ranked(old.arena, &old, cost_of);
+    struct arena *const arena = &culprits->arenas[old.arena == &culprits->arenas[0]];
+    culprits->table = (struct table){.arena = arena, .value_size = old.value_size};
+    for (size_t i = 0; i < KEPT_AFTER_CULL; i++) {
+        struct culprit *const kept =
+            memcpy(table_get(&culprits->table, ranked[i]->key), entry_value(ranked[i]), sizeof *kept);
+        name_culprit(arena, kept, kept->user, kept->name);
+    }
+    arena_free(old.arena);
+}
+
+void culprits_add(struct culprits *culprits, const struct job_run *run, const struct totals *hourly,
+                  double hours)
+{
+    char key[LONGEST_KEY];
+    if (culprits->table.count >= MOST_KEPT)
+        cull(culprits);
+    (void)snprintf(key, sizeof key, "%s %s", run->record->user, run->record->name);
+    struct culprit *const culprit = table_get(&culprits->table, key);
+    if (culprit->user == NULL)
+        name_culprit(culprits->table.arena, culprit, run->record->user, run->record->name);
+    totals_add(&culprit->totals, hourly, hours);
+    group_add(culprits->table.arena, &culprit->jobs, run);
+    if (has_ended(run->record) && run->record->start == culprit->jobs.latest_start)
+        culprit->latest_was_wasteful = is_wasteful(hourly);
+}
+
+/* A session that idles until its limit is to be told to hold less, not to ask for more time. Jobs that were
+ * cut short show how many cores they use, but not the time or the memory that they would have needed. */
+static struct measured use_for_thrift(const struct job_group *jobs)
+{
+    struct measured use = group_for_advice(jobs);
+    if (use.outcome == OUT_OF_TIME || use.outcome == CANCELLED) {
+        use.outcome = COMPLETED;
+        use.limit_seconds = 0;
+        use.peak_may_be_low |= jobs->outcomes[COMPLETED] == 0;
+    }
+    return use;
+}
+
+size_t costliest_cases(struct arena *arena, const struct culprits *culprits, const struct rulebook *book,
+                       struct case_study *cases, size_t room)
+{
+    struct table_entry **const ranked = table_ranked(arena, &culprits->table, cost_of);
+    size_t count = 0;
+    for (size_t i = 0; i < culprits->table.count && count < room; i++) {
+        const struct culprit *const culprit = entry_value(ranked[i]);
+        if (!is_wasteful(&culprit->totals) || !culprit->latest_was_wasteful)
+            continue;
+        const struct measured use = use_for_thrift(&culprit->jobs);
+        cases[count++] = (struct case_study){culprit, lesson_of(arena, book, &use)};
+    }
+    return count;
+}

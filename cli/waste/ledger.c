@@ -1,0 +1,146 @@
+#include "ledger.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+
+#include <math.h>
+
+const char *const grouping_names[GROUPING_COUNT] = {"user", "account", "partition", "name", "week"};
+
+struct clerk {
+    struct ledger *ledger;
+    struct arena *arena, each;
+    struct surveyor surveyor;
+    struct period week; /* the last that was looked up, as the time zone is slow to ask */
+    struct totals *week_totals;
+};
+
+static void add_to_weeks(struct clerk *clerk, struct period part, const struct totals *hourly, double hours)
+{
+    const int64_t length = part.until - part.since;
+    int64_t moment = part.since;
+    do {
+        if (moment < clerk->week.since || moment >= clerk->week.until) {
+            clerk->week = week_of(moment);
+            clerk->week_totals =
+                table_get(&clerk->ledger->rows[BY_WEEK], week_key(&clerk->each, clerk->week));
+        }
+        totals_add(clerk->week_totals, hourly,
+                   length > 0 ? hours * (double)overlap(part, clerk->week) / (double)length : 0);
+        moment = clerk->week.until;
+    } while (moment < part.until);
+}
+
+/* Names that would be shown alike share a row: a metric may not appear twice. */
+static const char *key_for(struct arena *arena, const char *name)
+{
+    struct text key = {.arena = arena};
+    for (const char *at = name; *at != '\0';) {
+        const size_t length = strcspn(at, "\n");
+        put_for_terminal(&key, arena_copy(arena, at, length));
+        text_add(&key, at + length, at[length] == '\n');
+        at += length + (at[length] == '\n');
+    }
+    return text_string(&key);
+}
+
+static void note_circumstances(struct clerk *clerk, const struct job_run *run, const struct totals *hourly)
+{
+    struct ledger *const ledger = clerk->ledger;
+    const struct record *const record = run->record;
+    if (ledger->all.jobs == 0) {
+        ledger->cluster = arena_string(clerk->arena, record->cluster);
+        ledger->first_user = arena_string(clerk->arena, record->user);
+    }
+    ledger->cluster = same(ledger->cluster, record->cluster) ? ledger->cluster : NULL;
+    ledger->has_several_users |= !same(ledger->first_user, record->user);
+    ledger->running += !has_ended(record);
+    ledger->on_unknown_nodes += run->node.threads_per_core == 0;
+    ledger->counts_gpus |= run->use.gpus > 0;
+    ledger->has_weights |= hourly->held[BILLING] > 0 && (int64_t)hourly->held[BILLING] != record->cpus;
+}
+
+static void take_record(void *context, const struct record *record)
+{
+    struct clerk *const clerk = context;
+    struct ledger *const ledger = clerk->ledger;
+    const struct period period = ledger->query.period;
+    const struct gpu_reading *const reading = gpu_reading_of(&ledger->log, record);
+    struct job_run run = measure_run(&clerk->surveyor, record);
+    const struct totals hourly = hourly_totals(&clerk->each, ledger->book->site, &run, reading);
+    /* Time spent suspended is not held, and is taken to lie evenly over the run. */
+    const struct period life = {record->start, has_ended(record) ? most(record->end, record->start)
+                                                                 : record->start + run.use.seconds};
+    const struct period part = {most(life.since, period.since), least(life.until, period.until)};
+    const double hours = (double)run.use.seconds / HOUR * (double)overlap(life, period) /
+                         (double)most(life.until - life.since, 1);
+    const char *const names[] = {[BY_USER] = record->user,
+                                 [BY_ACCOUNT] = record->account,
+                                 [BY_PARTITION] = record->partition,
+                                 [BY_NAME] = record->name};
+    note_circumstances(clerk, &run, &hourly);
+    totals_add(&ledger->all, &hourly, hours);
+    for (enum grouping by = BY_USER; by < BY_WEEK; by++)
+        if ((ledger->groupings & 1U << by) != 0)
+            totals_add(table_get(&ledger->rows[by], key_for(&clerk->each, names[by])), &hourly, hours);
+    if ((ledger->groupings & 1U << BY_WEEK) != 0)
+        add_to_weeks(clerk, part, &hourly, hours);
+    run.use.gpus = (int64_t)hourly.held[GPUS];
+    run.use.has_gpus |= run.use.gpus > 0;
+    run.use.gpus_never_used = run.use.gpus > 0 && hourly.idle[GPUS] >= hourly.held[GPUS];
+    if (ledger->culprits != NULL)
+        culprits_add(ledger->culprits, &run, &hourly, hours);
+    if (ledger->log.mending != NULL)
+        mending_add_run(ledger->log.mending, record);
+    arena_release(&clerk->each, (struct arena_mark){0});
+}
+
+const char *fill_ledger(struct arena *arena, struct ledger *ledger)
+{
+    struct clerk clerk = {ledger,
+                          arena,
+                          {.parent = arena},
+                          .surveyor = surveyor_new(arena, ledger->book->site, ledger->query.clusters)};
+    struct job_query query = ledger->query;
+    query.take = take_record;
+    query.context = &clerk;
+    for (enum grouping by = BY_USER; by < GROUPING_COUNT; by++)
+        ledger->rows[by] = (struct table){.arena = arena, .value_size = sizeof(struct totals)};
+    const char *const failure = stream_jobs(arena, &query);
+    arena_free(&clerk.each);
+    return failure;
+}
+
+/* Rows that idled no cores follow, in the order of their other waste. */
+static double badness(const void *value)
+{
+    const struct totals *const totals = value;
+    return totals->idle[CORES] > 0 ? totals->idle[CORES] : -1 / (1 + waste_in_core_hours(totals));
+}
+
+struct table_entry **worst_first(struct arena *arena, const struct table *rows)
+{
+    return table_ranked(arena, rows, badness);
+}
+
+const char *week_key(struct arena *arena, struct period week)
+{
+    return local_time(arena, "%Y-%m-%d", week.since);
+}
+
+struct figures figures_of(const struct ledger *ledger, const struct totals *totals, enum resource resource)
+{
+    const bool is_hidden = resource == GPUS
+                               ? totals->may_hide_gpus && !ledger->counts_gpus && totals->held[GPUS] <= 0
+                               : resource == BILLING && !ledger->has_weights;
+    struct figures figures = {NAN, NAN, NAN, NAN};
+    if (is_hidden || (totals->has_held & 1U << resource) == 0)
+        return figures;
+    figures.held = totals->held[resource];
+    figures.measured = totals->measured[resource];
+    if ((totals->has_measured & 1U << resource) != 0)
+        figures.idle = totals->idle[resource];
+    if (figures.measured > 0)
+        figures.idle_percent = 100 * figures.idle / figures.measured;
+    return figures;
+}

@@ -1,0 +1,197 @@
+/* One HTML file for a director. It has no script and loads nothing, and its policy forbids both. */
+#include "formats.h"
+
+#include "base/version.h"
+#include "cli.h"
+#include "html.h"
+#include "wording.h"
+
+#include <math.h>
+
+enum { ROWS_SHOWN = 10, CASES_SHOWN = 8, RULES_SHOWN = 10 };
+
+static const char *hours_html(struct arena *arena, double hours)
+{
+    return for_html(arena, hours_in_words(arena, hours));
+}
+
+static void put_header(struct text *text, const struct ledger *ledger)
+{
+    struct arena *const arena = text->arena;
+    const char *const scope = for_html(arena, scope_in_words(arena, ledger));
+    const char *const period = period_in_words(arena, ledger->query.period);
+    const struct figures cores = figures_of(ledger, &ledger->all, CORES);
+    text_printf(
+        text,
+        "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+        "<title>Waste%s, %s</title>\n",
+        scope, period);
+    put_style(text);
+    text_printf(text, "<main>\n<header><p class=soft>%s job%s%s &middot; %s</p>\n",
+                count_in_words(arena, ledger->all.jobs), plural(ledger->all.jobs), scope, period);
+    if (isnan(cores.idle_percent))
+        text_printf(text, "<h1>Jobs held %s core-hours, but their use was not measured</h1>",
+                    hours_html(arena, cores.held));
+    else
+        text_printf(text, "<h1>Jobs left %.0f%% of their cores idle</h1>", cores.idle_percent);
+    text_put(text, "</header>\n");
+}
+
+static void put_card(struct text *text, const struct ledger *ledger, enum resource resource)
+{
+    static const char *const titles[] = {[CORES] = "Idle core-hours",
+                                         [MEMORY] = "Unused memory, GB-hours",
+                                         [GPUS] = "Idle GPU-hours",
+                                         [BILLING] = "Idle billing-hours"};
+    struct arena *const arena = text->arena;
+    const struct figures figures = figures_of(ledger, &ledger->all, resource);
+    if (isnan(figures.held) || figures.held <= 0)
+        return;
+    text_printf(text, "<div class=card><h2>%s</h2><strong>%s</strong><div class=bar>", titles[resource],
+                isnan(figures.idle) ? "Not measured" : hours_html(arena, figures.idle));
+    put_segments(text, &ledger->all, resource, "width", figures.held);
+    text_put(text, "</div>");
+    if (!isnan(figures.idle_percent))
+        text_printf(text, "<p>%.0f%% of %s measured</p>", figures.idle_percent,
+                    hours_html(arena, figures.measured));
+    text_printf(text, "<p class=soft>%s held in all</p></div>\n", hours_html(arena, figures.held));
+}
+
+static void put_ranking(struct text *text, const struct ledger *ledger, enum grouping by, const char *heading)
+{
+    const struct table *const rows = &ledger->rows[by];
+    struct table_entry **const entries = worst_first(text->arena, rows);
+    const struct totals *const worst = entry_value(entries[0]);
+    const size_t shown = rows->count < ROWS_SHOWN ? rows->count : ROWS_SHOWN;
+    double idle = 0;
+    for (size_t i = 0; i < shown; i++)
+        idle += ((const struct totals *)entry_value(entries[i]))->idle[CORES];
+    text_printf(text, "<section id=%ss><h2>%ss</h2>\n<p class=soft>", grouping_names[by], heading);
+    if (shown < rows->count && idle > 0)
+        text_printf(text, "These %zu of %zu have %.0f%% of the idle core-hours.</p>\n", shown, rows->count,
+                    100 * idle / ledger->all.idle[CORES]);
+    else
+        text_put(text, "Most idle core-hours first.</p>\n");
+    put_table_head(text, ledger, heading);
+    for (size_t i = 0; i < shown; i++)
+        put_table_row(text, ledger, entries[i]->key, entry_value(entries[i]), worst->idle[CORES]);
+    text_put(text, "</table></section>\n");
+}
+
+static void put_case(struct text *text, const struct case_study *study)
+{
+    struct arena *const arena = text->arena;
+    const struct culprit *const culprit = study->culprit;
+    const struct lesson *const lesson = &study->lesson;
+    text_printf(text,
+                "<li><div><h3><bdi>%s</bdi> <span class=soft><bdi>%s</bdi> &middot; %s job%s</span></h3>\n",
+                for_html(arena, culprit->name), for_html(arena, culprit->user),
+                count_in_words(arena, culprit->totals.jobs), plural(culprit->totals.jobs));
+    text_printf(text, "<p class=cost>%s</p>\n<p class=soft>Held %s.<br>Used %s.</p></div>\n<div>",
+                for_html(arena, waste_in_words(arena, &culprit->totals)), request_in_words(arena, culprit),
+                use_in_words(arena, culprit));
+    if (lesson->options.count > 0) {
+        text_put(text, "<pre>");
+        for (size_t i = 0; i < lesson->options.count; i++)
+            text_printf(text, "#SBATCH %s\n", for_html(arena, lesson->options.items[i]));
+        text_put(text, "</pre>");
+    }
+    for (size_t i = 0; i < lesson->remarks.count; i++)
+        text_printf(text, "<p class=remark>%s.</p>", for_html(arena, lesson->remarks.items[i]));
+    if (lesson->options.count + lesson->remarks.count == 0)
+        text_printf(text, "<p class=soft>No option mends this. See <code>slurm-hygiene report %s</code>.</p>",
+                    for_html(arena, culprit->jobs.latest_id));
+    text_put(text, "</div>\n");
+}
+
+static void put_cases(struct text *text, const struct ledger *ledger)
+{
+    struct case_study cases[CASES_SHOWN];
+    const size_t count = costliest_cases(text->arena, ledger->culprits, ledger->book, cases, COUNT_OF(cases));
+    if (count == 0)
+        return;
+    text_put(text,
+             "<section id=jobs class=long><h2>The costliest jobs, and their fixes</h2>\n"
+             "<p class=soft>By user and job name, leaving out those whose latest run was sound.</p>\n<ol>\n");
+    for (size_t i = 0; i < count; i++)
+        put_case(text, &cases[i]);
+    text_put(text, "</ol></section>\n");
+}
+
+static void put_rule(struct text *text, const struct ledger *ledger, const char *id,
+                     const struct rule_record *record)
+{
+    struct arena *const arena = text->arena;
+    const struct rule *const rule = rule_named(ledger->book, id);
+    text_printf(text, "<tr><td><code>%s</code><small>%s</small><td>%s<td>%s<td>", for_html(arena, id),
+                for_html(arena, rule != NULL ? or_else(rule->summary, "") : ""),
+                count_in_words(arena, record->fired), count_in_words(arena, record->rejected));
+    if (record->followed > 0)
+        text_printf(text, "%.0f%%<small>%s of %s</small>\n",
+                    100 * (double)record->mended / (double)record->followed,
+                    count_in_words(arena, record->mended), count_in_words(arena, record->followed));
+    else
+        text_put(text, "-\n");
+}
+
+static void put_rules(struct text *text, const struct ledger *ledger)
+{
+    struct mending *const mending = ledger->log.mending;
+    if (mending == NULL)
+        return;
+    struct table_entry **const rules = mending_finish(mending);
+    size_t shown = 0;
+    while (shown < mending->rules.count && shown < RULES_SHOWN &&
+           ((const struct rule_record *)entry_value(rules[shown]))->fired > 0)
+        shown++;
+    text_put(text, "<section id=rules><h2>What users were told as they submitted</h2>\n");
+    if (shown == 0) {
+        text_put(text, "<p class=soft>The log has no findings in this period.</p></section>\n");
+        return;
+    }
+    text_put(
+        text,
+        "<p class=soft>A finding counts as mended if the user's next submission of that job name was free of it.</p>\n"
+        "<table class=rules><thead><tr><th>Rule<th>Fired<th>Rejected<th>Mended next time</thead>\n");
+    for (size_t i = 0; i < shown; i++)
+        put_rule(text, ledger, rules[i]->key, entry_value(rules[i]));
+    text_put(text, "</table></section>\n");
+}
+
+static void put_footer(struct text *text, const struct ledger *ledger)
+{
+    const struct words notes = caveats(text->arena, ledger);
+    text_put(
+        text,
+        "<footer><h2>How this was counted</h2><ul>\n"
+        "<li>A core-hour is one physical core held for an hour. It is idle as far as the job used no CPU time on it.\n"
+        "<li>Memory is unused above a job's peak, unless the job had whole nodes. A GPU is idle while no kernel runs on it.\n"
+        "<li>A job that crosses an end of the period counts for its part inside. Nodes that no job held are not counted.\n");
+    for (size_t i = 0; i < notes.count; i++)
+        text_printf(text, "<li>%s\n", for_html(text->arena, notes.items[i]));
+    text_put(text, "<li>Made from Slurm's accounting by slurm-hygiene " HYGIENE_VERSION
+                   ".\n</ul></footer>\n</main>\n</html>\n");
+}
+
+void print_page(struct arena *arena, const struct ledger *ledger)
+{
+    struct text text = {.arena = arena};
+    put_header(&text, ledger);
+    text_put(&text, "<div class=cards>\n");
+    for (enum resource resource = CORES; resource < RESOURCE_COUNT; resource++)
+        put_card(&text, ledger, resource);
+    text_put(&text, "</div>\n");
+    put_weeks(&text, ledger);
+    if (ledger->all.has_measured != 0) {
+        text_put(&text, "<div class=pair>\n");
+        put_ranking(&text, ledger, BY_USER, "User");
+        put_ranking(&text, ledger, BY_ACCOUNT, "Account");
+        text_put(&text, "</div>\n");
+    }
+    put_cases(&text, ledger);
+    put_rules(&text, ledger);
+    put_footer(&text, ledger);
+    print_text(&text);
+}

@@ -1,0 +1,121 @@
+#include "wording.h"
+
+#include "request/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+const struct resource_words resource_words[RESOURCE_COUNT] = {
+    [CORES] = {"core-hours", "idle"},
+    [MEMORY] = {"GB-hours", "unused"},
+    [GPUS] = {"GPU-hours", "idle"},
+    [BILLING] = {"billing-hours", "idle"},
+};
+
+static const char *in_thousands(struct arena *arena, const char *digits)
+{
+    struct text text = {.arena = arena};
+    for (size_t left = strlen(digits); left > 0; left--, digits++)
+        text_printf(&text, "%c%s", *digits, left > 1 && left % 3 == 1 ? "," : "");
+    return text_string(&text);
+}
+
+const char *count_in_words(struct arena *arena, int64_t count)
+{
+    return in_thousands(arena, format(arena, "%" PRId64, count));
+}
+
+const char *hours_in_words(struct arena *arena, double hours)
+{
+    if (isnan(hours))
+        return "-";
+    if (hours > 0 && hours < 9.95)
+        return hours < 0.005 ? "<0.01" : format(arena, "%.*f", hours < 0.995 ? 2 : 1, hours);
+    return in_thousands(arena, format(arena, "%.0f", hours));
+}
+
+const char *percent_in_words(struct arena *arena, double percent)
+{
+    return isnan(percent) ? "-" : format(arena, "%.0f%%", percent);
+}
+
+const char *scope_in_words(struct arena *arena, const struct ledger *ledger)
+{
+    const char *const parts[][2] = {{"of", ledger->query.user},
+                                    {"in account", ledger->query.account},
+                                    {"on", or_else(ledger->cluster, ledger->query.clusters)}};
+    struct text text = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i][1] != NULL)
+            text_printf(&text, " %s %s", parts[i][0], parts[i][1]);
+    return text_string(&text);
+}
+
+const char *waste_in_words(struct arena *arena, const struct totals *totals)
+{
+    struct text text = {.arena = arena};
+    for (enum resource resource = CORES; resource <= GPUS; resource++)
+        if (wastes(totals, resource))
+            text_item(&text, ", ",
+                      format(arena, "%s %s %s", hours_in_words(arena, totals->idle[resource]),
+                             resource_words[resource].idle, resource_words[resource].unit));
+    return text_string(&text);
+}
+
+const char *request_in_words(struct arena *arena, const struct culprit *culprit)
+{
+    const struct measured *const use = &culprit->jobs.use;
+    struct text text = {.arena = arena};
+    text_printf(&text, "%" PRId64 " core%s", use->cores, plural(use->cores));
+    if (use->nodes > 1)
+        text_printf(&text, " on %" PRId64 " nodes", use->nodes);
+    if (use->gpus > 0)
+        text_printf(&text, ", %" PRId64 " GPU%s", use->gpus, plural(use->gpus));
+    if (use->node_megabytes > 0)
+        text_printf(&text, ", %s%s", size_in_words(arena, use->node_megabytes),
+                    use->nodes > 1 ? " a node" : "");
+    if (use->limit_seconds > 0)
+        text_printf(&text, ", time limit %s", clock_time(arena, use->limit_seconds));
+    return text_string(&text);
+}
+
+const char *use_in_words(struct arena *arena, const struct culprit *culprit)
+{
+    const struct totals *const totals = &culprit->totals;
+    const char *const spread = spread_in_words(arena, &culprit->jobs);
+    return totals->measured[GPUS] > 0
+               ? format(arena, "GPU %.0f%%, %s", 100 - 100 * totals->idle[GPUS] / totals->measured[GPUS],
+                        spread)
+               : spread;
+}
+
+struct words caveats(struct arena *arena, const struct ledger *ledger)
+{
+    const struct figures gpus = figures_of(ledger, &ledger->all, GPUS);
+    struct words notes = {0};
+    if (isnan(figures_of(ledger, &ledger->all, CORES).idle) && ledger->running < ledger->all.jobs)
+        words_add(
+            arena, &notes,
+            "Accounting has no CPU time or memory for these jobs: that needs a JobAcctGatherType in slurm.conf, and steps that were not purged.");
+    if (ledger->running > 0)
+        words_add(arena, &notes,
+                  format(arena, "%s job%s still running, and not measured until the end.",
+                         count_in_words(arena, ledger->running), ledger->running == 1 ? " is" : "s are"));
+    if (ledger->all.may_hide_gpus && !ledger->counts_gpus)
+        words_add(
+            arena, &notes,
+            "Jobs ran on nodes with GPUs, but accounting names none: that needs gres/gpu in AccountingStorageTRES.");
+    if (gpus.measured < gpus.held && ledger->log.readings.count == 0)
+        words_add(arena, &notes,
+                  "How busy GPUs were comes from the plugin's event=usage lines, in a log given with --log.");
+    if (ledger->on_unknown_nodes > 0)
+        words_add(
+            arena, &notes,
+            format(
+                arena,
+                "%s job%s ran on nodes that neither the site file nor sinfo describes; there, each CPU counts as a core.",
+                count_in_words(arena, ledger->on_unknown_nodes), plural(ledger->on_unknown_nodes)));
+    if (ledger->sees_only_some)
+        words_add(arena, &notes, "These are only the jobs that accounting shows to you (PrivateData=jobs).");
+    return notes;
+}
