@@ -20,7 +20,7 @@ test-unit:
 	@set -e; for test in $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%); do $$test; done
 
 test-cluster:
-	@$(PARALLEL) all $(BUILD)/faults.so
+	@$(PARALLEL) all $(BUILD)/faults.so $(BUILD)/libnvidia-ml.so.1
 	$(PYTEST) tests/command tests/cluster
 
 test-clients: ## Snakemake, submitit, dask-jobqueue and Open MPI on the cluster (needs micromamba)
@@ -36,7 +36,7 @@ test-load: ## 2,000 submissions, a 200-task array, and a job that runs out of ti
 
 test-cgroup: ## real cgroups and CPU binding, in a Debian kernel under QEMU
 	@scripts/install-packages build cluster test cgroup
-	@$(PARALLEL) all $(BUILD)/faults.so
+	@$(PARALLEL) all $(BUILD)/faults.so $(BUILD)/libnvidia-ml.so.1
 	tests/system/cgroup-machine $(abspath $(BUILD))
 
 test-packages: deb rpm ## install the .deb, and "make install", into clean Debian roots (as root)
@@ -52,6 +52,10 @@ fuzz: ## each libFuzzer target for FUZZ_SECONDS (600)
 	@$(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%)
 
+bench-history: ## advice from history on Nextflow traces: TRACES=FOLDER (see docs/usage.md)
+	@$(PARALLEL) $(BUILD)/tests/bench/history_traces
+	$(BUILD)/tests/bench/history_traces $(TRACES)/*.csv
+
 bench: ## the figures in docs/performance.md
 	@scripts/install-packages build cluster test bench
 	@$(PARALLEL) all
@@ -66,7 +70,7 @@ lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy tests/cluster/cluster.py tests/cluster/demo.py tests/bench/*.py
 	! groff -man -ww -z docs/man/* 2>&1 | grep .
 
-.PHONY: unit-programs fuzz-programs
+.PHONY: bench-history unit-programs fuzz-programs
 unit-programs: $(UNIT_TESTS)
 fuzz-programs: $(FUZZERS)
 
@@ -78,3 +82,9 @@ $(FUZZERS): %: %.o $(BUILD)/tests/fuzz/harness.o $(TESTED)
 
 $(BUILD)/faults.so: tests/cluster/faults.c $(BUILD)/settings
 	$(COMPILE) -U_FORTIFY_SOURCE -shared -o $@ $< -ldl
+
+$(BUILD)/libnvidia-ml.so.1: tests/cluster/nvml_stand_in.c $(BUILD)/settings
+	$(COMPILE) -shared -o $@ $<
+
+$(BUILD)/tests/bench/history_traces: %: %.o $(CORE)
+	$(COMPILE) -o $@ $^ $(LDLIBS)
