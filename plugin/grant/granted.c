@@ -4,13 +4,14 @@
 #include "request/units.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { UNLIMITED_SECONDS = 365 * 86400 };
 
 struct update {
     struct arena *arena;
     const struct grant *grant;
+    const struct site *site;
+    const struct partition *partition; /* NULL: the site file does not know it */
     const struct policy *policy;
     bool from_client;
     struct request *request;
@@ -18,9 +19,15 @@ struct update {
     struct cpu_list cpus;
 };
 
+const char *grant_variable(struct arena *arena, const struct grant *grant, const char *name)
+{
+    return grant->variable(grant->component > 0 ? format(arena, "%s_HET_GROUP_%zu", name, grant->component)
+                                                : name);
+}
+
 static const char *variable(const struct update *update, const char *name)
 {
-    return update->grant->variable(format(update->arena, "%s%s", name, update->grant->suffix));
+    return grant_variable(update->arena, update->grant, name);
 }
 
 static int64_t number(const struct update *update, const char *name)
@@ -28,33 +35,68 @@ static int64_t number(const struct update *update, const char *name)
     return most(whole_number(variable(update, name)), 0);
 }
 
-int64_t cpus_in_tres(const char *tres)
+/* Sets the option, or clears it for NULL. A directive that agrees keeps its line. */
+static void correct(const struct update *update, enum option_id id, const char *value)
 {
-    const char *at = tres != NULL ? strstr(tres, "cpu") : NULL;
-    int64_t cpus = 0;
-    if (at != NULL && (at == tres || at[-1] == ',') && is_one_of(at[3], "=:") &&
-        (at += 4, read_digits(&at, &cpus)))
-        return cpus;
-    return 0;
+    const struct request before = *update->request;
+    request_clear(update->request, id);
+    if (value != NULL && request_set(update->arena, update->request, id, value, 0))
+        request_adopt_spelling(update->request, &before, id);
+}
+
+/* Without a note these are the only sign of the options; with one, they may be an enclosing job's. */
+static void take_exported_options(const struct update *update)
+{
+    static const struct {
+        char name[24];
+        enum option_id id;
+    } exported[] = {
+        {"SLURM_NTASKS_PER_CORE", OPT_NTASKS_PER_CORE},
+        {"SLURM_NTASKS_PER_SOCKET", OPT_NTASKS_PER_SOCKET},
+        {"SLURM_NTASKS_PER_GPU", OPT_NTASKS_PER_GPU},
+        {"SLURM_THREADS_PER_CORE", OPT_THREADS_PER_CORE},
+        {"SLURM_OVERCOMMIT", OPT_OVERCOMMIT},
+        {"SLURM_CPUS_PER_GPU", OPT_CPUS_PER_GPU},
+        {"SLURM_GPUS", OPT_GPUS},
+        {"SLURM_GPUS_PER_NODE", OPT_GPUS_PER_NODE},
+        {"SLURM_GPUS_PER_SOCKET", OPT_GPUS_PER_SOCKET},
+        {"SLURM_GPUS_PER_TASK", OPT_GPUS_PER_TASK},
+    };
+    for (size_t i = 0; i < COUNT_OF(exported); i++)
+        correct(update, exported[i].id, variable(update, exported[i].name));
+    const bool is_task = variable(update, "SLURM_ARRAY_TASK_ID") != NULL;
+    if (!is_task || number_of(update->request, OPT_ARRAY) != number(update, "SLURM_ARRAY_TASK_COUNT"))
+        correct(update, OPT_ARRAY,
+                is_task
+                    ? format(update->arena, "%" PRId64 "-%" PRId64 ":%" PRId64,
+                             number(update, "SLURM_ARRAY_TASK_MIN"), number(update, "SLURM_ARRAY_TASK_MAX"),
+                             most(number(update, "SLURM_ARRAY_TASK_STEP"), 1))
+                    : NULL);
 }
 
 static void update_tasks(const struct update *update)
 {
     struct request *const request = update->request;
     const struct demand asked = demand_of(request);
-    const int64_t tasks = number(update, "SLURM_NTASKS");
-    const int64_t per_node = number(update, "SLURM_NTASKS_PER_NODE");
-    const bool confirmed = tasks == update->grant->tasks || (update->grant->tasks == 0 && asked.states_tasks);
-    if (tasks > 0 && !confirmed)
-        update->inherited->tasks = tasks;
-    else if (tasks > 0 && (tasks != asked.tasks || (!update->from_client && !asked.states_tasks)) &&
-             !(asked.tasks_vary && asked.states_tasks))
+    const int64_t exported = number(update, "SLURM_NTASKS");
+    const int64_t granted = update->grant->tasks;
+    const bool is_own =
+        exported == granted || (granted == 0 && (asked.states_tasks || update->grant->component > 0));
+    const int64_t tasks = is_own ? exported : asked.states_tasks ? granted : 0;
+    update->inherited->tasks = is_own ? 0 : exported;
+    if (!update->from_client) {
+        const int64_t per_node = number(update, "SLURM_NTASKS_PER_NODE");
+        const int64_t total = tasks > 0 ? tasks : granted;
+        const bool holds = per_node > 0 && (total == 0 || times(per_node, update->cpus.nodes) == total);
+        correct(update, OPT_NTASKS_PER_NODE, holds ? variable(update, "SLURM_NTASKS_PER_NODE") : NULL);
+        correct(update, OPT_NTASKS,
+                tasks > 0 && (!holds || states(request, OPT_NTASKS))
+                    ? format(update->arena, "%" PRId64, tasks)
+                    : NULL);
+    } else if (tasks > 0 && tasks != asked.tasks && !(asked.tasks_vary && asked.states_tasks)) {
         request_set_number(update->arena, request, OPT_NTASKS, tasks);
-    const int64_t total = confirmed && tasks > 0 ? tasks : update->grant->tasks;
-    if (!update->from_client && per_node > 0 && (total == 0 || per_node * update->cpus.nodes == total))
-        request_set_number(update->arena, request, OPT_NTASKS_PER_NODE, per_node);
-    else if (times(number_of(request, OPT_NTASKS_PER_NODE), update->cpus.nodes) <
-             number_of(request, OPT_NTASKS))
+    }
+    if (times(number_of(request, OPT_NTASKS_PER_NODE), update->cpus.nodes) < number_of(request, OPT_NTASKS))
         request_clear(request, OPT_NTASKS_PER_NODE);
 }
 
@@ -69,10 +111,72 @@ static void update_cpus_per_task(const struct update *update)
         update->inherited->cpus_per_task = 1;
     else if (cpus > 0 && !raised_for_memory && !states(request, OPT_CPUS_PER_GPU))
         request_set_number(update->arena, request, OPT_CPUS_PER_TASK, cpus);
-    else if (cpus == 0 && !update->from_client)
+    else if (!update->from_client)
         request_clear(request, OPT_CPUS_PER_TASK);
     if (update->inherited->cpus_per_task > 0)
         update->inherited->tres_cpus = cpus_in_tres(variable(update, "SLURM_TRES_PER_TASK"));
+    if (number_of(request, OPT_MINCPUS) > update->cpus.fewest)
+        request_clear(request, OPT_MINCPUS);
+}
+
+static int64_t gpus_here(const struct update *update)
+{
+    return most(number(update, "SLURM_GPUS_ON_NODE"),
+                (int64_t)words_split(update->arena, variable(update, "SLURM_JOB_GPUS"), ",").count);
+}
+
+/* Whether the request's GPU options can have led to this many on the first node. */
+static bool explains_gpus(const struct update *update, int64_t gpus)
+{
+    const struct request *const request = update->request;
+    const struct fit fit = fit_request(update->arena, update->site, update->partition, request);
+    const int64_t on_each = most(number_of(request, OPT_GRES), number_of(request, OPT_GPUS_PER_NODE));
+    const int64_t fewest =
+        update->cpus.nodes == 1 ? gpus_for_tasks(request, &fit.demand, fit.demand.tasks) : on_each;
+    return gpus >= most(fewest, 1) && (fit.whole_node || gpus <= fit.node_gpus.high);
+}
+
+/* Only the first component's GPUs show in the environment. */
+static void update_gpus(const struct update *update)
+{
+    struct request *const request = update->request;
+    if (update->grant->component > 0)
+        return;
+    const int64_t gpus = gpus_here(update);
+    const bool asks = gpu_option(request) != OPTION_COUNT;
+    if (asks ? explains_gpus(update, gpus) : uses_gpus(request))
+        return;
+    for (enum option_id id = OPT_GRES; asks && id <= OPT_TRES_PER_TASK; id++)
+        request_clear(request, id);
+    if (gpus > 0 || number(update, "SLURM_SHARDS_ON_NODE") > 0)
+        correct(update, OPT_GRES, gpus > 0 ? format(update->arena, "gpu:%" PRId64, gpus) : "shard");
+}
+
+static bool is_all_of_a_node(const struct update *update, int64_t megabytes)
+{
+    for (size_t i = 0; update->partition != NULL && i < update->partition->kind_count; i++)
+        if (megabytes >= update->partition->kinds[i]->memory &&
+            megabytes <= update->partition->kinds[i]->largest_memory)
+            return true;
+    return false;
+}
+
+/* Slurm sets no variable for --mem=0 from 22.05 on, and only sbatch sets the one for --mem-per-gpu. */
+static void update_unnamed_memory(const struct update *update)
+{
+    struct request *const request = update->request;
+    const int64_t granted = update->grant->node_megabytes;
+    const int64_t per_gpu = number(update, "SLURM_MEM_PER_GPU");
+    const bool has_default =
+        update->policy->default_memory_per_cpu + update->policy->default_memory_per_node > 0;
+    const enum option_id asked = memory_option(request);
+    if (per_gpu > 0 && granted % per_gpu == 0 && (!update->from_client || asked == OPT_MEM_PER_GPU))
+        request_set_number(update->arena, request, OPT_MEM_PER_GPU, per_gpu);
+    else if (is_all_of_a_node(update, granted) &&
+             (asked != OPTION_COUNT || (has_default && !uses_gpus(request))))
+        request_set_number(update->arena, request, OPT_MEM, 0);
+    else if (!update->from_client && asked != OPTION_COUNT && number_of(request, asked) > 0)
+        request_clear(request, asked);
 }
 
 static void update_memory(const struct update *update)
@@ -86,9 +190,15 @@ static void update_memory(const struct update *update)
     const bool by_cpu = per_cpu > 0 && granted % per_cpu == 0;
     const bool by_node =
         per_node > 0 && (granted == per_node || granted == 0) && !(by_cpu && asked == OPT_MEM_PER_CPU);
-    if (asked == OPT_MEM_PER_GPU || (!by_node && !by_cpu))
+    const bool as_asked =
+        (asked == OPT_MEM_PER_GPU && granted == times(number_of(request, asked), gpus_here(update))) ||
+        (asked == OPT_MEM && number_of(request, asked) == 0 && is_all_of_a_node(update, granted));
+    if (as_asked)
         return;
-    const enum option_id own = by_node ? OPT_MEM : OPT_MEM_PER_CPU;
+    if (!by_node && !by_cpu) {
+        update_unnamed_memory(update);
+        return;
+    }
     if ((by_node ? per_cpu : per_node) > 0)
         update->inherited->memory = by_node ? OPT_MEM_PER_CPU : OPT_MEM;
     /* Slurm reports its defaults in the same variables, and lowers --mem-per-cpu when it adds CPUs. */
@@ -97,18 +207,15 @@ static void update_memory(const struct update *update)
                 : policy->default_memory_per_cpu == 0 || per_cpu == policy->default_memory_per_cpu;
     const bool lowered = !by_node && update->from_client && policy->max_memory_per_cpu > 0 &&
                          number_of(request, OPT_MEM_PER_CPU) > policy->max_memory_per_cpu;
-    if ((asked != OPTION_COUNT || !is_default) && !lowered &&
-        !(asked == OPT_MEM && number_of(request, asked) == 0))
-        request_set_number(update->arena, request, own, by_node ? per_node : per_cpu);
+    if ((asked != OPTION_COUNT || !is_default) && !lowered)
+        request_set_number(update->arena, request, by_node ? OPT_MEM : OPT_MEM_PER_CPU,
+                           by_node ? per_node : per_cpu);
 }
 
-static void update_time(const struct update *update, enum grant_view view)
+static void update_time(const struct update *update)
 {
     const int64_t start = number(update, "SLURM_JOB_START_TIME");
     const int64_t seconds = number(update, "SLURM_JOB_END_TIME") - start;
-    if (view == AS_ASKED && (states(update->request, OPT_TIME_MIN) ||
-                             (update->from_client && !states(update->request, OPT_TIME))))
-        return;
     if (start > 0 && seconds > 0 && seconds < UNLIMITED_SECONDS)
         request_set_number(update->arena, update->request, OPT_TIME, (seconds + 30) / 60);
     else if (!update->from_client || start > 0)
@@ -122,50 +229,41 @@ void apply_job_names(struct arena *arena, const char *(*lookup)(const char *name
         enum option_id id;
     } names[] = {{"SLURM_JOB_ACCOUNT", OPT_ACCOUNT},
                  {"SLURM_JOB_QOS", OPT_QOS},
-                 {"SLURM_JOB_RESERVATION", OPT_RESERVATION}};
+                 {"SLURM_JOB_RESERVATION", OPT_RESERVATION},
+                 {"SLURM_JOB_NAME", OPT_JOB_NAME}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (lookup(names[i].name) != NULL)
             (void)request_set(arena, request, names[i].id, lookup(names[i].name), 0);
 }
 
-/* Without a note these are the only sign of the options; with one, they may be an enclosing job's. */
-static void update_if_unnoted(const struct update *update, const char *name, enum option_id id)
+void set_node_range(struct arena *arena, struct request *request, struct range nodes)
 {
-    if (!update->from_client && variable(update, name) != NULL)
-        (void)request_set(update->arena, update->request, id, variable(update, name), 0);
+    const bool stated_tasks = demand_of(request).states_tasks;
+    request_clear(request, OPT_NODELIST);
+    if (nodes.low == nodes.high)
+        request_set_number(arena, request, OPT_NODES, nodes.low);
+    else if (request_set(arena, request, OPT_NODES,
+                         format(arena, "%" PRId64 "-%" PRId64, nodes.low, nodes.high), 0))
+        request->option[OPT_NODES].typed = NULL;
+    if (demand_of(request).states_tasks != stated_tasks)
+        request_clear(request, OPT_THREADS_PER_CORE); /* it makes tasks only beside the user's own -N */
 }
 
-static void update_others(const struct update *update)
-{
-    apply_job_names(update->arena, update->grant->variable, update->request);
-    update_if_unnoted(update, "SLURM_THREADS_PER_CORE", OPT_THREADS_PER_CORE);
-    update_if_unnoted(update, "SLURM_OVERCOMMIT", OPT_OVERCOMMIT);
-    update_if_unnoted(update, "SLURM_CPUS_PER_GPU", OPT_CPUS_PER_GPU);
-    const int64_t gpus =
-        most(number(update, "SLURM_GPUS_ON_NODE"),
-             (int64_t)words_split(update->arena, variable(update, "SLURM_JOB_GPUS"), ",").count);
-    if (!uses_gpus(update->request) && (gpus > 0 || number(update, "SLURM_SHARDS_ON_NODE") > 0))
-        (void)request_set(update->arena, update->request, OPT_GRES,
-                          gpus > 0 ? format(update->arena, "gpu:%" PRId64, gpus) : "shard", 0);
-}
-
-static void update_nodes(const struct update *update, enum grant_view view)
+static void update_nodes(const struct update *update)
 {
     const struct range asked = demand_of(update->request).nodes;
-    const int64_t nodes = update->cpus.nodes;
-    if (nodes < asked.low || nodes > asked.high || (view == AS_GRANTED && asked.low < asked.high))
-        request_set_number(update->arena, update->request, OPT_NODES, nodes);
-    request_clear(update->request, OPT_NODELIST);
-    request_clear(update->request, OPT_CLUSTERS);
+    if (asked.low != update->cpus.nodes || asked.high != asked.low || states(update->request, OPT_NODELIST))
+        set_node_range(update->arena, update->request, exactly(update->cpus.nodes));
+    request_clear(update->request, OPT_NODEFILE);
 }
 
 /* The kind of which the job holds every CPU, or NULL. */
-static const struct node_kind *whole_kind(const struct update *update, const struct partition *partition)
+static const struct node_kind *whole_kind(const struct update *update)
 {
     const struct node_kind *found = NULL;
     const bool cores_only = demand_of(update->request).threads_per_core == 1;
-    for (size_t i = 0; i < partition->kind_count; i++) {
-        const struct node_kind *const kind = partition->kinds[i];
+    for (size_t i = 0; i < update->partition->kind_count; i++) {
+        const struct node_kind *const kind = update->partition->kinds[i];
         const bool matches =
             update->cpus.fewest == node_cpus(kind) || (cores_only && update->cpus.fewest == kind->cores);
         if (matches && kind->largest_memory >= update->grant->node_megabytes &&
@@ -175,78 +273,64 @@ static const struct node_kind *whole_kind(const struct update *update, const str
     return found;
 }
 
-/* CPUs that the request does not explain were added for a whole node, or for memory. */
-static void explain_extra_cpus(const struct update *update, const struct site *site,
-                               const struct partition *partition, enum grant_view view,
-                               struct granted *result)
+/* CPUs that the request does not explain were added for a whole node, for memory, or for options that cannot
+ * be seen from here. */
+static void explain_cpus(const struct update *update, struct granted *result)
 {
-    const struct fit fit = fit_request(update->arena, site, partition, update->request);
-    const struct node_kind *const kind = whole_kind(update, partition);
-    const bool unexplained = !fit.whole_node && fit.smallest != NULL && update->cpus.total > fit.most_cpus;
-    if (unexplained && kind != NULL && (view == AS_GRANTED || !update->from_client)) {
-        (void)request_set(update->arena, update->request, OPT_EXCLUSIVE, "", 0);
-        update->request->option[OPT_EXCLUSIVE].typed = NULL;
-    }
-    if (view == AS_GRANTED && (fit.whole_node || unexplained))
+    struct request *const request = update->request;
+    const struct node_kind *const kind = update->partition != NULL ? whole_kind(update) : NULL;
+    if (kind == NULL && update->partition != NULL)
+        request_clear(request, OPT_EXCLUSIVE);
+    const struct fit fit = fit_request(update->arena, update->site, update->partition, request);
+    const bool unexplained = !fit.whole_node && update->cpus.total > fit.most_cpus;
+    if (fit.whole_node || unexplained)
         result->kind = kind;
-    if (view == AS_GRANTED && unexplained && kind == NULL &&
-        number_of(update->request, OPT_MEM) > GIGABYTE * fit.most_node_cpus)
+    if (unexplained && kind != NULL)
+        request->option[OPT_EXCLUSIVE] = (struct stated){.value = "", .number = 1};
+    else if (unexplained && fit.smallest != NULL &&
+             number_of(request, OPT_MEM) > GIGABYTE * fit.most_node_cpus)
         result->raised_node_cpus = update->cpus.first;
+    else
+        request->has_more_cpus =
+            unexplained &&
+            update->cpus.total > times(fit.most_cpus, fit.smallest != NULL ? 1 : fit.most_threads_per_core);
 }
 
 struct granted apply_grant(struct arena *arena, const struct site *site, const struct grant *grant,
-                           enum request_source source, enum grant_view view, struct request *request)
+                           enum request_source source, struct request *request)
 {
-    struct update update = {arena,
-                            grant,
-                            &site->policy,
-                            source == FROM_CLIENT,
-                            request,
-                            arena_alloc(arena, sizeof(struct inherited)),
-                            {0}};
-    const char *const granted = variable(&update, "SLURM_JOB_PARTITION");
+    const char *const granted = grant_variable(arena, grant, "SLURM_JOB_PARTITION");
     const struct partition *const partition = site_partition(site, granted);
-    const bool was_a_choice =
-        states(request, OPT_PARTITION)
-            ? words_have(words_split(arena, value_of(request, OPT_PARTITION), ","), granted)
-            : partition != NULL && partition->is_default;
-    update.policy = partition != NULL ? &partition->policy : update.policy;
-    update.cpus = parse_cpu_list(variable(&update, "SLURM_JOB_CPUS_PER_NODE"));
+    const struct update update = {
+        .arena = arena,
+        .grant = grant,
+        .site = site,
+        .partition = partition,
+        .policy = partition != NULL ? &partition->policy : &site->policy,
+        .from_client = source == FROM_CLIENT,
+        .request = request,
+        .inherited = arena_alloc(arena, sizeof(struct inherited)),
+        .cpus = parse_cpu_list(grant_variable(arena, grant, "SLURM_JOB_CPUS_PER_NODE")),
+    };
     update.inherited->memory = OPTION_COUNT;
     struct granted result = {.inherited = grant->only_nodes ? NULL : update.inherited};
-    if (granted != NULL && (view == AS_GRANTED || !was_a_choice) &&
-        !same(granted, value_of(request, OPT_PARTITION)))
+    if (granted != NULL && !same(granted, value_of(request, OPT_PARTITION)))
         (void)request_set(arena, request, OPT_PARTITION, granted, 0);
     if (update.cpus.nodes == 0)
         return result;
+    request_clear(request, OPT_CLUSTERS);
     if (!grant->only_nodes) {
-        update_others(&update);
+        apply_job_names(arena, grant->variable, request);
+        if (!update.from_client)
+            take_exported_options(&update);
         update_tasks(&update);
         update_memory(&update);
         update_cpus_per_task(&update);
-        update_time(&update, view);
+        update_time(&update);
     }
-    update_nodes(&update, view);
-    if (partition != NULL)
-        explain_extra_cpus(&update, site, partition, view, &result);
+    update_nodes(&update);
+    if (!grant->only_nodes)
+        update_gpus(&update);
+    explain_cpus(&update, &result);
     return result;
-}
-
-const struct inherited *inherited_variables(struct arena *arena, const struct request *request)
-{
-    /* Slurm passes SLURM_* variables on whatever --export says; only --export-file stops them. */
-    if (getenv("SLURM_JOB_ID") == NULL || states(request, OPT_EXPORT_FILE))
-        return NULL;
-    const bool exports_all =
-        !states(request, OPT_EXPORT) || strcasestr(value_of(request, OPT_EXPORT), "ALL") != NULL;
-    struct inherited *const inherited = arena_alloc(arena, sizeof *inherited);
-    *inherited = (struct inherited){
-        most(whole_number(getenv("SLURM_NTASKS")), 0), most(whole_number(getenv("SLURM_CPUS_PER_TASK")), 0),
-        cpus_in_tres(getenv("SLURM_TRES_PER_TASK")),
-        exports_all ? most(whole_number(getenv("SRUN_CPUS_PER_TASK")), 0) : 0, OPTION_COUNT};
-    for (enum option_id id = OPT_MEM; id <= OPT_MEM_PER_GPU; id++)
-        if (getenv(memory_variable(id)) != NULL &&
-            (inherited->memory == OPTION_COUNT || id != memory_option(request)))
-            inherited->memory = id;
-    return inherited;
 }

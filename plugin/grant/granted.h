@@ -17,23 +17,26 @@ struct granted {
 
 struct grant {
     const char *(*variable)(const char *name);
-    const char *suffix;     /* "_HET_GROUP_1" for a later component, or "" */
+    /* A line of sbatch options for each component, as the controller has the job now; NULL if it does not
+     * answer. A client, which sent the request itself, has no such function. */
+    const char *(*ask_controller)(struct arena *arena);
+    size_t component;
     int64_t node_megabytes; /* on this node; 0: not known */
     int64_t tasks;          /* 0: not known */
     bool only_nodes;        /* in a client, whose other variables describe the step */
 };
 
+/* A client knew all of the request, though it may have been updated since. Directives are only a guess. */
 enum request_source { FROM_CLIENT, FROM_DIRECTIVES };
-enum grant_view {
-    AS_GRANTED,
-    AS_ASKED /* leaves out what the scheduler chose: the node, the partition among several, the count in a
-                range */
-};
 
 /* `request` holds what is known of it from `source`. */
 struct granted apply_grant(struct arena *arena, const struct site *site, const struct grant *grant,
-                           enum request_source source, enum grant_view view, struct request *request);
-/* Sets the account, QOS and reservation that the job really has. */
+                           enum request_source source, struct request *request);
+/* A variable of the grant's own component. */
+const char *grant_variable(struct arena *arena, const struct grant *grant, const char *name);
+/* Replaces the node count and the list of hosts. */
+void set_node_range(struct arena *arena, struct request *request, struct range nodes);
+/* Sets the name, account, QOS and reservation that the job really has. */
 void apply_job_names(struct arena *arena, const char *(*lookup)(const char *name), struct request *request);
 
 /* What an enclosing job has left in this process's environment; NULL if nothing, or if the job will not get

@@ -1,6 +1,7 @@
 #include "job/note.h"
 
 #include "base/escape.h"
+#include "request/arguments.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ const char *note_format(struct arena *arena, const struct note *note)
     struct text text = {.arena = arena};
     text_printf(&text, "context=%" PRIx64 " read=%d salloc=%" PRId64, note->context, note->script_was_read,
                 note->salloc);
+    text_printf(&text, " files=%d", note->read_files);
     if (note->key.format == FORMAT_2)
         text_printf(&text, " family=%" PRIx64 ".%" PRId64, note->key.name, note->key.variant);
     put_field(&text, "", "seen", words_join(arena, note->seen, ","), LONGEST_TEXT);
@@ -33,6 +35,8 @@ const char *note_format(struct arena *arena, const struct note *note)
         if (id != OPT_WRAP && id != OPT_EXPORT && id != OPT_TRES_PER_TASK) /* --export may hold secrets */
             put_field(&text, "--", option_name(id), value_of(&note->request, id),
                       id == OPT_HYGIENE_ALLOW ? LONGEST_TEXT : LONGEST_OPTION);
+    for (const struct other_option *other = note->request.others; other != NULL; other = other->older)
+        put_field(&text, "--", other->name, other->value, LONGEST_OPTION);
     return text_string(&text);
 }
 
@@ -53,14 +57,17 @@ struct note note_parse(struct arena *arena, const char *text)
         const char *const key = arena_copy(arena, fields.items[i], length);
         const char *const value =
             from_token(arena, fields.items[i] + length + (fields.items[i][length] == '='));
-        if (starts_with(key, "--") && option_named(key + 2) != OPTION_COUNT)
-            (void)request_set(arena, &note.request, option_named(key + 2), value, 0);
+        if (starts_with(key, "--") && (option_named(key + 2) != OPTION_COUNT || is_slurm_option(key + 2)))
+            (void)request_set_named(arena, &note.request, key + 2, value, 0);
         else if (same(key, "context"))
             note.context = strtoull(value, NULL, 16);
         else if (same(key, "family"))
             note.key = parse_key(value);
         else if (same(key, "read"))
-            note.script_was_read = same(value, "1");
+            note.script_was_read = note.read_files =
+                same(value, "1"); /* older notes do not tell them apart */
+        else if (same(key, "files"))
+            note.read_files = same(value, "1");
         else if (same(key, "salloc"))
             note.salloc = whole_number(value);
         else if (same(key, "seen"))

@@ -8,6 +8,7 @@
 struct note {
     bool present;
     bool script_was_read;
+    bool read_files;        /* other than the script */
     struct words seen;      /* rule ids */
     uint64_t context;       /* see job_context */
     struct history_key key; /* of its family; with no format if the client made none */

@@ -62,7 +62,8 @@ static bool depends_on_layout(const struct request *request, bool states_tasks)
            states(request, OPT_EXTRA_NODE_INFO) || states(request, OPT_NODEFILE) ||
            number_of(request, OPT_CORE_SPEC) > 0 || (per_part && !states_tasks) ||
            (states(request, OPT_NODELIST) && number_of(request, OPT_NODELIST) == 0) ||
-           (hints(request, "compute_bound") && !states_tasks) || number_of(request, OPT_OVERCOMMIT) > 0;
+           (hints(request, "compute_bound") && !states_tasks) || number_of(request, OPT_OVERCOMMIT) > 0 ||
+           request->has_more_cpus;
 }
 
 struct demand demand_of(const struct request *request)

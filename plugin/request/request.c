@@ -97,7 +97,8 @@ static void spread_tres(struct arena *arena, struct request *request, const char
     for (size_t i = 0; i < items.count; i++) {
         if (starts_with(items.items[i], "cpu=") || starts_with(items.items[i], "cpu:"))
             (void)store(arena, request, OPT_CPUS_PER_TASK, items.items[i] + strlen("cpu="), line);
-        else if (starts_with(items.items[i], "gres/gpu") || starts_with(items.items[i], "gres:gpu"))
+        else if (starts_with(items.items[i], "gpu") || starts_with(items.items[i], "gres/gpu") ||
+                 starts_with(items.items[i], "gres:gpu"))
             (void)store(arena, request, OPT_GPUS_PER_TASK, items.items[i], line);
     }
 }

@@ -80,6 +80,7 @@ struct other_option {
 struct request {
     struct stated option[OPTION_COUNT];
     const struct other_option *others;
+    bool has_more_cpus; /* once it is granted: than these options explain */
     /* Inside a client: Slurm's own answer, for options that were typed where we cannot see. */
     const char *(*ask_slurm)(struct arena *arena, const char *name);
 };

@@ -35,9 +35,10 @@ struct finding {
     const struct job *job;             /* as it was judged, for the solver; NULL if `judge` did not find it */
     const struct advice *advice;       /* what the solver made of the fixes */
     int64_t idle_cores;
-    bool doubtful; /* it rests on something that may not hold, so it never rejects */
-    bool too_new;  /* for the site's edition, so that the site's strict mode leaves it a warning */
-    bool promoted; /* a warning that strict mode made an error */
+    bool doubtful;    /* it rests on something that may not hold, so it never rejects */
+    bool too_new;     /* for the site's edition, so that the site's strict mode leaves it a warning */
+    bool promoted;    /* a warning that strict mode made an error */
+    bool runs_anyway; /* although its rule is one that KEEPS_FROM_RUNNING */
     size_t component;
     const char *partition; /* NULL if the site file does not list it */
 };
@@ -50,10 +51,11 @@ enum rule_trait {
     ONCE_PER_SCRIPT = 1 << 4, /* not for each component of a heterogeneous job */
     CHANGES_REQUEST =
         1 << 5, /* once it is mended the job asks for something else, so it may explain any finding */
-    ABOUT_STEPS = 1 << 6,       /* srun can also tell it, as a step starts */
-    ABOUT_WHOLE_NODES = 1 << 7, /* a partition that is excused from it is for tests or data movement */
-    ABOUT_LOG = 1 << 8,         /* needs the paths of the job's log, which accounting does not keep */
-    FROM_HISTORY = 1 << 24,     /* it also gives the advice in the report of a finished job */
+    ABOUT_STEPS = 1 << 6,         /* srun can also tell it, as a step starts */
+    ABOUT_WHOLE_NODES = 1 << 7,   /* a partition that is excused from it is for tests or data movement */
+    ABOUT_LOG = 1 << 8,           /* needs the paths of the job's log, which accounting does not keep */
+    KEEPS_FROM_RUNNING = 1 << 16, /* the job will never start, or never have a log to hold the finding */
+    FROM_HISTORY = 1 << 24,       /* it also gives the advice in the report of a finished job */
 };
 
 /* A file beside the scripts of a rule's page. */

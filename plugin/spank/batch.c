@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "request/directives.h"
-
 #include "rules/allocation.h"
 #include "spank/plugin.h"
 #include "spank/script.h"
@@ -24,7 +23,10 @@ static struct grant read_grant(void)
     uint32_t tasks = 0;
     (void)spank_get_item(plugin.spank, S_JOB_ALLOC_MEM, &megabytes);
     (void)spank_get_item(plugin.spank, S_JOB_TOTAL_TASK_COUNT, &tasks);
-    return (struct grant){job_environment, "", megabytes < INT32_MAX ? (int64_t)megabytes : 0, tasks, false};
+    return (struct grant){.variable = job_environment,
+                          .ask_controller = ask_controller,
+                          .node_megabytes = megabytes < INT32_MAX ? (int64_t)megabytes : 0,
+                          .tasks = tasks};
 }
 
 bool read_batch(struct arena *arena, struct batch *batch)
@@ -47,11 +49,10 @@ bool read_batch(struct arena *arena, struct batch *batch)
             arena, or_else(job_environment("SLURM_SPANK_HYGIENE_NOTE"), job_environment(NOTE_VARIABLE))),
         .grant = read_grant(),
         .person = {.arena = arena, .id = getuid()},
-
     };
     struct job *const job = &batch->job;
-    if (batch->note.salloc >
-        0) /* left by an enclosing salloc, and passed on by an sbatch without the plugin */
+    /* Left by an enclosing salloc, and passed on by an sbatch without the plugin. */
+    if (batch->note.salloc > 0)
         batch->note = (struct note){0};
     batch->is_later_array_task = is_array_task(batch) && !same(task, job_environment("SLURM_ARRAY_TASK_MIN"));
     for (int i = 1; i < count; i++)
@@ -62,7 +63,7 @@ bool read_batch(struct arena *arena, struct batch *batch)
     if (wrap != NULL)
         (void)request_set(arena, &job->request, OPT_WRAP, wrap, 0);
     else
-        (void)read_directives(arena, file.bytes, 0, &job->request);
+        batch->limit = read_directives(arena, file.bytes, 0, &job->request).limit;
     job->components =
         (size_t)most(least(whole_number(job_environment("SLURM_HET_SIZE")), MOST_COMPONENTS), 1);
     add_waivers(arena, job_environment("SLURM_HYGIENE_ALLOW"),
@@ -72,11 +73,7 @@ bool read_batch(struct arena *arena, struct batch *batch)
 
 struct job granted_job(struct arena *arena, const struct site *site, const struct batch *batch)
 {
-    struct job job = batch->job;
-    job.request = noted_request(&batch->job.request, &batch->note);
-    job.granted = apply_grant(arena, site, &batch->grant, batch->note.present ? FROM_CLIENT : FROM_DIRECTIVES,
-                              AS_GRANTED, &job.request);
-    return job;
+    return job_as_granted(arena, site, &batch->job, &batch->note, &batch->grant);
 }
 
 /* A job submitted from an array task inherits that task's variables. */

@@ -9,6 +9,7 @@ struct batch {
     struct note note;
     struct grant grant;
     struct person person;
+    const char *limit; /* that its directives are past; else NULL */
     bool is_later_array_task;
 };
 
@@ -19,3 +20,7 @@ bool read_batch(struct arena *arena, struct batch *batch);
 bool is_array_task(const struct batch *batch);
 /* The job with all that is known of its request and its grant. */
 struct job granted_job(struct arena *arena, const struct site *site, const struct batch *batch);
+
+enum { CONTROLLER_MILLISECONDS = 3000 };
+/* See struct grant. */
+const char *ask_controller(struct arena *arena);

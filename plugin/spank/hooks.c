@@ -33,8 +33,11 @@ static int guarded(spank_t spank, void (*run)(void))
     const bool on_node = spank_context() == S_CTX_REMOTE;
     log_failure(&(struct log_source){plugin.syslog, on_node ? PHASE_ALLOCATION : PHASE_SUBMISSION, 0},
                 getuid(), "out of memory");
-    if (!on_node)
-        (void)fprintf(stderr, "%s: hygiene: not checked: out of memory\n", program_invocation_short_name);
+    char line[128];
+    (void)snprintf(line, sizeof line, "%.64s: hygiene: not checked: out of memory\n",
+                   program_invocation_short_name);
+    if (!on_node && reader_of_stderr() != A_PARSER)
+        print_to_stderr(line);
     return ESPANK_SUCCESS;
 }
 
@@ -108,8 +111,10 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
         plugin.release = parse_release(version);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         (void)spank_option_register(spank, &options[i]);
-    if (context == S_CTX_ALLOCATOR)
+    if (context == S_CTX_ALLOCATOR) {
         forget_enclosing_job();
+        plugin.stdin_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    }
     return context == S_CTX_LOCAL ? guarded(spank, watch_for_stale_variables) : ESPANK_SUCCESS;
 }
 
@@ -131,7 +136,8 @@ static void after_options(void)
     if (spank_context() == S_CTX_REMOTE) {
         prepare_step();
     } else if (spank_context() == S_CTX_ALLOCATOR) {
-        check_submission(is_sbatch() ? CLIENT_SBATCH : CLIENT_SALLOC);
+        if (takes_options())
+            check_submission(is_sbatch() ? CLIENT_SBATCH : CLIENT_SALLOC);
     } else if (spank_context() == S_CTX_LOCAL) {
         step_options_are_parsed();
         if (!is_step())

@@ -19,7 +19,7 @@ static struct {
 } slurm;
 
 /* ISO C has no cast from an object pointer to a function pointer. */
-static bool look_up(const char *name, void *function)
+bool find_in_slurm(const char *name, void *function)
 {
     void *const address = dlsym(RTLD_DEFAULT, name);
     memcpy(function, &address, sizeof address);
@@ -28,13 +28,20 @@ static bool look_up(const char *name, void *function)
 
 bool options_are_readable(void)
 {
-    if (!slurm.looked_up && look_up("slurm_option_get", &slurm.get) &&
-        look_up("slurm_option_isset", &slurm.is_set) &&
-        look_up("slurm_option_table_create", &slurm.create_table) &&
-        look_up("slurm_option_table_destroy", &slurm.destroy_table) && look_up("slurm_xfree", &slurm.free))
+    if (!slurm.looked_up && find_in_slurm("slurm_option_get", &slurm.get) &&
+        find_in_slurm("slurm_option_isset", &slurm.is_set) &&
+        find_in_slurm("slurm_option_table_create", &slurm.create_table) &&
+        find_in_slurm("slurm_option_table_destroy", &slurm.destroy_table) &&
+        find_in_slurm("slurm_xfree", &slurm.free))
         slurm.options = dlsym(RTLD_DEFAULT, "opt");
     slurm.looked_up = true;
     return slurm.options != NULL;
+}
+
+/* Such a program has Slurm's functions for options, but no options to use them on. */
+bool takes_options(void)
+{
+    return options_are_readable() || slurm.free == NULL || is_sbatch();
 }
 
 /* Sites rename and wrap the clients, so the program's name would not tell. */

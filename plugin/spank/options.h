@@ -4,7 +4,12 @@
 
 /* False in a program, or a release, that does not offer it. The functions below then find nothing. */
 bool options_are_readable(void);
+/* False in a program that makes its jobs from something else, as scrun does from a container's description.
+ */
+bool takes_options(void);
 bool is_sbatch(void);
+/* Stores the address of one of Slurm's functions in the function pointer at `function`. */
+bool find_in_slurm(const char *name, void *function);
 bool option_is_set(const char *name);
 /* NULL if it is not set. */
 const char *option_value(struct arena *arena, const char *name);

@@ -1,9 +1,5 @@
 #include "spank/plugin.h"
 
-#include "base/file.h"
-
-#include <unistd.h>
-
 struct plugin plugin;
 
 const struct rulebook *load_rulebook(struct arena *arena, const char **failure)
@@ -32,9 +28,4 @@ const char *job_environment(const char *name)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return *entry + length + 1;
     return NULL;
-}
-
-void print_to_stderr(const char *text)
-{
-    (void)write_all(STDERR_FILENO, text, strlen(text));
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "job/note.h"
 #include "report/log.h"
+#include "spank/output.h"
 
 #include <slurm/spank.h>
 
@@ -17,6 +18,7 @@ struct plugin {
     int32_t release;
     struct request own_options; /* --hygiene and --hygiene-allow */
     bool lost_an_option;        /* for lack of memory */
+    off_t stdin_start;          /* before sbatch read its script from there */
     struct person person;
 };
 
@@ -26,7 +28,6 @@ extern struct plugin plugin;
 const struct rulebook *load_rulebook(struct arena *arena, const char **failure);
 /* A variable of the job, in slurmstepd; valid until the process ends. */
 const char *job_environment(const char *name);
-void print_to_stderr(const char *text);
 
 /* submit.c: sbatch, salloc, and an srun that creates a job. */
 void check_submission(enum client client);

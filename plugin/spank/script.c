@@ -2,7 +2,9 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "spank/plugin.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -27,6 +29,17 @@ static const char *script_path(struct arena *arena, const char *name, const char
     return name;
 }
 
+/* The caller may have read a part of the file before sbatch took the rest. */
+static struct file read_stdin_again(struct arena *arena)
+{
+    const off_t end = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    if (end < 0 || lseek(STDIN_FILENO, plugin.stdin_start, SEEK_SET) < 0)
+        return (struct file){.error = strerror(errno)};
+    const struct file file = file_read_open(arena, STDIN_FILENO, LARGEST_SCRIPT + 1);
+    (void)lseek(STDIN_FILENO, end, SEEK_SET);
+    return file;
+}
+
 static const char *read_batch_script(struct arena *arena, struct words command, struct job *job)
 {
     const char *const path =
@@ -36,8 +49,8 @@ static const char *read_batch_script(struct arena *arena, struct words command, 
     job->arguments = words_from(command, 1);
     if ((path != NULL ? stat(path, &status) : fstat(STDIN_FILENO, &status)) == 0 && !S_ISREG(status.st_mode))
         return NULL; /* sbatch has drained it, and the node will see it */
-    const struct file file = path != NULL ? file_read(arena, path, LARGEST_SCRIPT + 1)
-                                          : file_read_open(arena, STDIN_FILENO, LARGEST_SCRIPT + 1);
+    const struct file file =
+        path != NULL ? file_read(arena, path, LARGEST_SCRIPT + 1) : read_stdin_again(arena);
     const char *const name = path != NULL ? command.items[0] : "stdin";
     if (file.bytes == NULL)
         return format(arena, "%s: only the options were checked: %s", name, file.error);

@@ -3,15 +3,16 @@
 #include "base/child.h"
 #include "base/escape.h"
 #include "report/findings.h"
-#include "request/directives.h"
 #include "rules/allocation.h"
+#include "rules/mode.h"
+#include "rules/step.h"
 #include "spank/batch.h"
 #include "spank/latch.h"
 #include "spank/plugin.h"
 
 #include <unistd.h>
 
-enum { DEADLINE_MILLISECONDS = 2000 };
+enum { DEADLINE_MILLISECONDS = 2000 + CONTROLLER_MILLISECONDS };
 
 /* The first byte of the child's reply; the text for the user follows. */
 enum { GO_ON = '+', END_JOB = '!' };
@@ -25,75 +26,37 @@ static void put_deferred(struct text *text, const char *deferred)
     }
 }
 
-/* The note describes the first component only, and says whether submission judged the others. */
-static void judge_components(struct arena *arena, const struct rulebook *book, const struct batch *batch,
-                             struct verdict *verdict)
-{
-    judge_allocation(arena, book, &batch->job, &batch->note, &batch->grant, verdict);
-    const struct request first = noted_request(&batch->job.request, &batch->note);
-    for (size_t component = 1; component < batch->job.components; component++) {
-        const struct grant grant = {.variable = job_environment,
-                                    .suffix = format(arena, "_HET_GROUP_%zu", component)};
-        const uint32_t unjudged = batch->note.script_was_read ? 0 : ABOUT_WHOLE_NODES;
-        struct job job = batch->job;
-        job.component = component;
-        job.request = (struct request){0};
-        (void)read_directives(arena, job.script->source.text, component, &job.request);
-        job.request.option[OPT_HYGIENE] = first.option[OPT_HYGIENE];
-        job.request.option[OPT_HYGIENE_ALLOW] = first.option[OPT_HYGIENE_ALLOW];
-        struct verdict own = {0};
-        judge_allocation(arena, book, &job, &(struct note){0}, &grant, &own);
-        for (size_t i = 0; i < own.shown.count; i++) {
-            const struct finding finding = own.shown.items[i];
-            const bool is_new = !batch->note.present || (unjudged & finding.rule->traits) != 0;
-            const bool ends = own.rejects && finding.level == LEVEL_ERROR && (is_new || !finding.promoted);
-            verdict->rejects |= ends;
-            if (is_new || ends)
-                findings_add(arena, &verdict->shown, finding);
-        }
-    }
-}
-
-static void silence_steps_if_told(struct arena *arena, const struct batch *batch, const struct job *job,
-                                  const struct verdict *verdict)
-{
-    const struct rule *const rule = builtin_rule_with(ABOUT_STEPS);
-    if (srun_forgets_cpus_per_task(plugin.release) &&
-        (batch->is_later_array_task || words_have(batch->note.seen, rule->id) ||
-         finding_of(verdict->shown, rule) != NULL || !wants_to_hear(arena, job, rule)))
-        (void)latch_trip(LATCH_TOLD, batch_job_id());
-}
-
 static void check_in_child(struct arena *arena, const void *context, struct text *reply)
 {
     const struct log_source *const source = context;
     struct batch batch;
-    const char *failure = "the spooled script cannot be read";
     const bool has_script = read_batch(arena, &batch);
-    const struct rulebook *const book = has_script ? load_rulebook(arena, &failure) : NULL;
-    const struct site *const site = book != NULL ? book->site : NULL;
+    const char *failure = has_script ? batch.limit : "the spooled script cannot be read";
+    const struct rulebook *const book = failure == NULL ? load_rulebook(arena, &failure) : NULL;
     text_char(reply, GO_ON);
     if (has_script && !batch.is_later_array_task)
         put_deferred(reply, batch.note.deferred);
-    if (site == NULL)
+    if (book == NULL)
         log_failure(source, getuid(), failure);
-    if (site == NULL || site->mode == MODE_OFF)
+    if (!checks_jobs(book))
         return;
 
     struct verdict verdict = {0};
-    judge_components(arena, book, &batch, &verdict);
-    const struct job granted = granted_job(arena, site, &batch);
-    silence_steps_if_told(arena, &batch, &granted, &verdict);
-    const bool ends = verdict.rejects && site->mode != MODE_AUDIT;
+    const struct job job = judge_allocation(arena, book, &batch.job, &batch.note, &batch.grant, &verdict);
+    add_rule_ids(arena, &batch.note.seen, verdict.shown);
+    if (srun_forgets_cpus_per_task(plugin.release) &&
+        (batch.is_later_array_task || !steps_may_speak(arena, &job, &batch.note)))
+        (void)latch_trip(LATCH_TOLD, source->job_id);
+    const bool ends = stops_job(book, &verdict);
     if (batch.is_later_array_task && !ends)
         return;
-    log_verdict(arena, source, site, &granted, &verdict);
-    if (site->mode == MODE_AUDIT)
+    log_verdict(arena, source, book->site, &job, &verdict);
+    if (!tells_users(book))
         return;
     const struct style style = {"hygiene: ", false, batch.job.components > 1};
     put_notices(reply, &style, verdict.notices);
     put_findings(reply, &style, verdict.shown);
-    put_footer(reply, &style, site, verdict.shown, true);
+    put_footer(reply, &style, book->site, verdict.shown, true);
     if (ends) {
         text_put(reply, "hygiene: the job was ended before its script ran\n");
         reply->bytes[0] = END_JOB;

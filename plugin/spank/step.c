@@ -6,30 +6,28 @@
 #include "request/arguments.h"
 #include "request/lists.h"
 #include "rules/allocation.h"
+#include "rules/mode.h"
+#include "rules/submission.h"
 #include "spank/latch.h"
 #include "spank/options.h"
 #include "spank/plugin.h"
 #include "spank/script.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static const char mpi_helpers[] = "orted prted hydra_pmi_proxy hydra_bstrap_proxy pmi_proxy mpispawn mpid";
 
 /* srun changes its own environment as it goes, so these are taken first. */
 static struct {
     bool inside_job, options_parsed, checked;
     int64_t promised_cpus, job_cpus;
-    char hint[256];
+    const char *hint;
 } step_state;
 
 static void give_hint(void *arena)
 {
     const char *failure = NULL;
-    const struct rulebook *const book = load_rulebook(arena, &failure);
-    if (book != NULL && book->site->mode != MODE_OFF && book->site->mode != MODE_AUDIT)
-        print_to_stderr(step_state.hint);
+    if (tells_users(load_rulebook(arena, &failure)))
+        print_to_stderr(format(arena, "srun: hygiene: hint: %s\n", step_state.hint));
 }
 
 static void explain_fatal_error(int status, void *unused)
@@ -46,23 +44,10 @@ void watch_for_stale_variables(void)
     step_state.inside_job = getenv("SLURM_JOB_ID") != NULL || getenv("SLURM_JOBID") != NULL;
     step_state.promised_cpus = whole_number(getenv("SLURM_CPUS_PER_TASK"));
     step_state.job_cpus = parse_cpu_list(getenv("SLURM_JOB_CPUS_PER_NODE")).total;
-    const int64_t tres_cpus = cpus_in_tres(getenv("SLURM_TRES_PER_TASK"));
-    int memory_variables = 0;
-    for (enum option_id id = OPT_MEM; id <= OPT_MEM_PER_GPU; id++)
-        memory_variables += getenv(memory_variable(id)) != NULL;
-    const bool cpus_clash =
-        tres_cpus > 0 && step_state.promised_cpus > 0 && tres_cpus != step_state.promised_cpus;
-    if (memory_variables < 2 && !cpus_clash)
-        return;
     /* Slurm dies of these before any later hook, and an option may still override them. */
-    (void)snprintf(
-        step_state.hint, sizeof step_state.hint, "srun: hygiene: hint: %s\n",
-        memory_variables >= 2
-            ? "one SLURM_MEM_PER_* variable is left over from the job that submitted this one; "
-              "run \"unset SLURM_MEM_PER_CPU SLURM_MEM_PER_NODE SLURM_MEM_PER_GPU\" before sbatch"
-            : "SLURM_TRES_PER_TASK is left over from the job that submitted this one, or the script changed "
-              "SLURM_CPUS_PER_TASK; give srun its own -c, or \"unset SLURM_TRES_PER_TASK\"");
-    (void)on_exit(explain_fatal_error, NULL);
+    step_state.hint = clash_of_variables(own_variable);
+    if (step_state.hint != NULL)
+        (void)on_exit(explain_fatal_error, NULL);
 }
 
 void step_options_are_parsed(void)
@@ -76,13 +61,13 @@ bool is_step(void)
     return step_state.inside_job;
 }
 
-static bool is_mpi_helper(void)
+static bool is_started_by_mpi(void)
 {
     int count = 0;
     char **arguments = NULL;
     return option_is_set("external-launcher") ||
            (spank_get_item(plugin.spank, S_JOB_ARGV, &count, &arguments) == ESPANK_SUCCESS && count > 0 &&
-            listed(mpi_helpers, base_name(arguments[0])));
+            is_mpi_helper(arguments[0]));
 }
 
 /* srun has turned the words into flags by now, and its getter no longer has them. */
@@ -105,15 +90,15 @@ static struct step this_step(struct arena *arena)
     const char *const binding =
         option_is_set("cpu-bind") || option_is_set("cpu_bind") ? typed_binding(arena) : NULL;
     const bool binds = binds_to_cores(binding);
-    return (struct step){.release = plugin.release,
-                         .promised_cpus =
-                             option_is_set("cpus-per-task") || is_mpi_helper() ? 0 : step_state.promised_cpus,
-                         .job_cpus = step_state.job_cpus,
-                         .tasks = tasks,
-                         .nodes = nodes,
-                         .exact = option_is_set("exact") || option_is_set("exclusive"),
-                         .binds = binds,
-                         .never_binds = binding != NULL && !binds};
+    return (struct step){
+        .release = plugin.release,
+        .promised_cpus = option_is_set("cpus-per-task") || is_started_by_mpi() ? 0 : step_state.promised_cpus,
+        .job_cpus = step_state.job_cpus,
+        .tasks = tasks,
+        .nodes = nodes,
+        .exact = option_is_set("exact") || option_is_set("exclusive"),
+        .binds = binds,
+        .never_binds = binding != NULL && !binds};
 }
 
 struct review {
@@ -130,24 +115,20 @@ static bool load(struct arena *arena, struct review *review)
     const char *failure = NULL;
     if (review->book == NULL && (review->book = load_rulebook(arena, &failure)) == NULL)
         log_failure(&review->source, getuid(), failure);
-    return review->book != NULL && review->book->site->mode != MODE_OFF;
+    return checks_jobs(review->book);
 }
 
 /* salloc has no hook between the grant and the user's command. */
 static void review_salloc_job(struct arena *arena, struct review *review)
 {
-    const struct grant grant = {.variable = own_variable, .suffix = "", .only_nodes = true};
+    const struct grant grant = {.variable = own_variable, .only_nodes = true};
     struct files files = {.arena = arena, .access = FILES_IN_CHILD};
     struct job job = review->job;
     if (review->note.command != NULL)
         set_script(arena, &job, "command", review->note.command, strlen(review->note.command));
     gather(&files, review->book->site, &job);
-    judge_allocation(arena, review->book, &job, &review->note, &grant, &review->verdict);
+    (void)judge_allocation(arena, review->book, &job, &review->note, &grant, &review->verdict);
     files_close(&files);
-    review->verdict.rejects = false;
-    for (size_t i = 0; i < review->verdict.shown.count; i++)
-        if (review->verdict.shown.items[i].level == LEVEL_ERROR)
-            review->verdict.shown.items[i] = as_warning(review->verdict.shown.items[i]);
 }
 
 static bool is_first_to_tell(const struct review *review)
@@ -161,20 +142,11 @@ static bool is_first_to_tell(const struct review *review)
 static void review_cpus_per_task(struct arena *arena, struct review *review)
 {
     const struct step step = this_step(arena);
-    struct finding finding = {.rule = builtin_rule_with(ABOUT_STEPS)};
-    if (!judge_step(arena, &step, NULL, &finding) || !wants_to_hear(arena, &review->job, finding.rule) ||
-        words_have(review->note.seen, finding.rule->id) || !load(arena, review))
-        return;
-    const struct partition *const partition =
-        site_partition(review->book->site, getenv("SLURM_JOB_PARTITION"));
-    const struct policy *const policy = partition != NULL ? &partition->policy : &review->book->site->policy;
-    finding.level = rule_level(policy, finding.rule);
-    if (finding.level != LEVEL_OFF && judge_step(arena, &step, policy, &finding) &&
-        !words_have(exempt_rules(review->book->site, &plugin.person, &review->job.request),
-                    finding.rule->id) &&
+    struct finding finding;
+    if (step_is_suspect(arena, &step, &review->job, &review->note) && load(arena, review) &&
+        judge_running_step(arena, review->book->site, &step, &review->job, &finding) &&
         is_first_to_tell(review))
-        findings_add(arena, &review->verdict.shown,
-                     finding.level == LEVEL_ERROR ? as_warning(finding) : finding);
+        findings_add(arena, &review->verdict.shown, finding);
 }
 
 static struct request step_request(struct arena *arena, const struct note *note)
@@ -183,10 +155,7 @@ static struct request step_request(struct arena *arena, const struct note *note)
     apply_job_names(arena, own_variable, &request);
     if (getenv("SLURM_JOB_PARTITION") != NULL)
         (void)request_set(arena, &request, OPT_PARTITION, getenv("SLURM_JOB_PARTITION"), 0);
-    if (states(&plugin.own_options, OPT_HYGIENE))
-        request.option[OPT_HYGIENE] = plugin.own_options.option[OPT_HYGIENE];
-    add_waivers(arena, value_of(&plugin.own_options, OPT_HYGIENE_ALLOW), &request);
-    add_waivers(arena, getenv("SLURM_HYGIENE_ALLOW"), &request);
+    add_users_word(arena, &plugin.own_options, getenv("SLURM_HYGIENE_ALLOW"), &request);
     return request;
 }
 
@@ -220,12 +189,11 @@ void check_step(void)
     put_findings(&text, &style, review.verdict.shown);
     put_footer(&text, &style, review.book->site, review.verdict.shown, false);
     log_verdict(arena, &review.source, review.book->site, &review.job, &review.verdict);
-    if (review.book->site->mode != MODE_AUDIT)
+    if (tells_users(review.book))
         print_to_stderr(text_string(&text));
-    if (review.step_id == INTERACTIVE_STEP &&
-        review.note.present) { /* so that the shell's first srun does not repeat it */
-        add_rule_ids(arena, &review.note.seen, review.verdict.shown);
-        add_rule_ids(arena, &review.note.seen, review.verdict.waived);
+    /* So that the shell's first srun does not repeat it. */
+    if (review.step_id == INTERACTIVE_STEP && review.note.present) {
+        note_as_seen(arena, &review.verdict, &review.note);
         (void)setenv(NOTE_VARIABLE, note_format(arena, &review.note), 1);
     }
 }

@@ -6,13 +6,13 @@
 #include "report/findings.h"
 #include "request/directives.h"
 #include "rules/allocation.h"
+#include "rules/step.h"
 #include "spank/latch.h"
 #include "spank/options.h"
 #include "spank/plugin.h"
 #include "spank/script.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static struct {
@@ -20,12 +20,11 @@ static struct {
     size_t calls;
     struct job job;
     struct command_line line;
-    const struct site *site;
-    const struct rulebook *book;
+    const struct rulebook *book; /* NULL: the job is not checked */
     struct files files;
     struct verdict verdict;
     struct note note;
-    bool defers;
+    enum reader reader;
 } submission;
 
 static struct style client_style(bool colour)
@@ -35,172 +34,169 @@ static struct style client_style(bool colour)
                           submission.job.components > 1};
 }
 
-/* A program that reads both streams from one pipe takes any extra line for the job id. */
-static bool output_is_merged(void)
-{
-    struct stat out;
-    struct stat err;
-    return submission.job.client == CLIENT_SBATCH && fstat(STDOUT_FILENO, &out) == 0 &&
-           fstat(STDERR_FILENO, &err) == 0 && (S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode)) &&
-           out.st_dev == err.st_dev && out.st_ino == err.st_ino && !option_is_set("test-only");
-}
-
 static void give_up(const char *cause)
 {
+    const bool is_quiet = submission.reader == A_PARSER ||
+                          (submission.book != NULL &&
+                           (!tells_users(submission.book) || holds_back(submission.book, submission.reader)));
     log_failure(&(struct log_source){plugin.syslog, PHASE_SUBMISSION, 0}, getuid(), cause);
-    if (!option_is_set("parsable") || !output_is_merged())
+    if (!is_quiet)
         print_to_stderr(format(&plugin.arena, "%snot checked: %s\n", client_style(false).prefix,
                                for_terminal(&plugin.arena, cause)));
+    files_close(&submission.files);
+    submission.book = NULL;
 }
 
-/* The component's options as the user wrote them. Also counts the components. */
-static struct request typed_request(size_t component)
+/* The component's options as the user wrote them. */
+static struct header read_typed(size_t component, struct request *typed)
 {
-    struct job *const job = &submission.job;
-    struct request typed = {0};
-    job->components = submission.line.components;
-    if (job->client == CLIENT_SBATCH && job->script != NULL && !states(&job->request, OPT_WRAP))
-        job->components = (size_t)most(
-            (int64_t)job->components,
-            (int64_t)read_directives(&plugin.arena, job->script->source.text, component, &typed).components);
+    const struct job *const job = &submission.job;
+    struct header header = {0};
+    *typed = (struct request){0};
+    if (job->script != NULL && !is_command_line(job))
+        header = read_directives(&plugin.arena, job->script->source.text, component, typed);
     if (job->client == CLIENT_SBATCH)
-        apply_sbatch_variables(&plugin.arena, &typed);
+        apply_sbatch_variables(&plugin.arena, typed);
     if (component < submission.line.components)
-        request_override(&plugin.arena, &typed, submission.line.typed[component]);
-    return typed;
+        request_override(&plugin.arena, typed, submission.line.typed[component]);
+    return header;
 }
 
 static void add_own_options(struct request *request)
 {
-    request->option[OPT_HYGIENE] = plugin.own_options.option[OPT_HYGIENE];
-    request->option[OPT_HYGIENE_ALLOW] = plugin.own_options.option[OPT_HYGIENE_ALLOW];
-    add_waivers(&plugin.arena, getenv("SLURM_HYGIENE_ALLOW"), request);
-    const struct words known = builtin_rule_ids(&plugin.arena);
-    const char *const unknown = unknown_rule(&plugin.arena, known, getenv("SLURM_HYGIENE_ALLOW"));
-    if (unknown != NULL && submission.calls == 1)
-        words_add(&plugin.arena, &submission.verdict.notices,
-                  format(&plugin.arena, "SLURM_HYGIENE_ALLOW: no rule is named \"%.60s\"; did you mean %s?",
-                         unknown, nearest_word(known, unknown)));
+    request_clear(request, OPT_HYGIENE);
+    request_clear(request, OPT_HYGIENE_ALLOW);
+    add_users_word(&plugin.arena, &plugin.own_options, getenv("SLURM_HYGIENE_ALLOW"), request);
 }
 
-/* --export-file replaces the environment, but not the variables for job control. */
-static void send_note(void)
+static const char *render(const struct verdict *verdict, bool colour)
 {
-    if (submission.job.client == CLIENT_SRUN)
-        return;
-    const char *const text = note_format(&plugin.arena, &submission.note);
-    (void)setenv(NOTE_VARIABLE, text, 1);
-    if (states(&submission.job.request, OPT_EXPORT_FILE))
-        (void)spank_job_control_setenv(plugin.spank, "HYGIENE_NOTE", text, 1);
-}
-
-static const char *render(bool colour)
-{
-    const struct verdict *const verdict = &submission.verdict;
     const struct style style = client_style(colour);
-    const bool has_script =
-        submission.job.client == CLIENT_SBATCH && !states(&submission.job.request, OPT_WRAP);
     struct text text = {.arena = &plugin.arena};
     put_notices(&text, &style, verdict->notices);
     put_findings(&text, &style, verdict->shown);
-    put_footer(&text, &style, submission.site, verdict->shown, has_script);
+    put_footer(&text, &style, submission.book->site, verdict->shown, !is_command_line(&submission.job));
     if (verdict->rejects)
         text_printf(&text, "%sthe job was refused\n", style.prefix);
     return text_string(&text);
 }
 
-/* Slurm sends the first component's environment, so what the later ones draw must be known by then. */
-static const char *render_all_components(void)
+static const char *render_for(enum channel channel, const struct verdict *verdict)
 {
-    const struct verdict own = submission.verdict;
-    submission.verdict.shown = submission.verdict.waived = (struct findings){0};
-    for (size_t i = 0; i < own.shown.count; i++)
-        findings_add(&plugin.arena, &submission.verdict.shown, own.shown.items[i]);
+    const struct verdict part = part_for(&plugin.arena, submission.book, submission.reader, verdict, channel);
+    return render(&part, channel == ON_STDERR);
+}
+
+/* Slurm sends the first component's environment, so what the later ones draw must be known by then. */
+static struct verdict foresee_verdict(void)
+{
+    struct verdict verdict = {0};
+    const struct verdict *const first = &submission.verdict;
+    for (size_t i = 0; i < first->shown.count; i++)
+        findings_add(&plugin.arena, &verdict.shown, first->shown.items[i]);
     for (size_t component = 1; component < submission.job.components; component++) {
         struct job later = submission.job;
         later.component = component;
-        later.request = typed_request(component);
+        (void)read_typed(component, &later.request);
         add_own_options(&later.request);
-        judge(&plugin.arena, submission.book, &later, &submission.verdict);
+        judge(&plugin.arena, submission.book, &later, &verdict);
     }
-    const char *const text = render(false);
-    submission.verdict = own;
-    return text;
+    verdict.notices = first->notices;
+    return verdict;
 }
 
-static void finish_note(void)
+static void prepare_salloc_steps(struct note *note)
 {
-    struct note *const note = &submission.note;
     const struct job *const job = &submission.job;
-    const struct rule *const mismatch = builtin_rule_with(ABOUT_STEPS);
-    add_rule_ids(&plugin.arena, &note->seen, submission.verdict.shown);
-    add_rule_ids(&plugin.arena, &note->seen, submission.verdict.waived);
+    note->salloc = getpid();
+    note->command = job->script != NULL ? job->script->source.text : NULL;
+    if (srun_forgets_cpus_per_task(plugin.release) && latch_create(LATCH_TOLD_SALLOC, note->salloc) >= 0 &&
+        !steps_may_speak(&plugin.arena, job, note))
+        (void)latch_trip(LATCH_TOLD_SALLOC, note->salloc);
+}
+
+static void send_note(void)
+{
+    struct arena *const arena = &plugin.arena;
+    struct note *const note = &submission.note;
+    struct job *const job = &submission.job;
+    job->submit_folder = job->submit_folder != NULL ? job->submit_folder : current_folder(arena);
+    *note = (struct note){.present = true,
+                          .request = job->request,
+                          .context = job_context(arena, job, own_variable),
+                          .read_files = submission.files.files_read > 0,
+                          .script_was_read = submission.book != NULL && !job->script_unseen};
+    note_as_seen(arena, &submission.verdict, note);
     if (job->history != NULL)
         note->key = job->history->key;
-    note->script_was_read = submission.site != NULL && !job->script_unseen;
-    if (submission.defers && submission.site != NULL && submission.site->mode != MODE_AUDIT)
-        note->deferred = render_all_components();
-    if (job->client == CLIENT_SALLOC) {
-        note->salloc = getpid();
-        note->command = job->script != NULL ? job->script->source.text : NULL;
-        if (srun_forgets_cpus_per_task(plugin.release) &&
-            latch_create(LATCH_TOLD_SALLOC, note->salloc) >= 0 &&
-            (words_have(note->seen, mismatch->id) || !wants_to_hear(&plugin.arena, job, mismatch)))
-            (void)latch_trip(LATCH_TOLD_SALLOC, note->salloc);
+    if (holds_back(submission.book, submission.reader)) {
+        const struct verdict whole = foresee_verdict();
+        note->deferred = render_for(IN_JOB_LOG, &whole);
     }
-    send_note();
+    if (job->client == CLIENT_SALLOC)
+        prepare_salloc_steps(note);
+    if (job->client == CLIENT_SRUN)
+        return;
+    const char *const text = note_format(arena, note);
+    (void)setenv(NOTE_VARIABLE, text, 1);
+    /* --export-file replaces the environment, but not the variables for job control. */
+    if (states(&job->request, OPT_EXPORT_FILE))
+        (void)spank_job_control_setenv(plugin.spank, "HYGIENE_NOTE", text, 1);
 }
 
 static void begin(void)
 {
     struct arena *const arena = &plugin.arena;
     const char *failure = "this release of Slurm does not show the plugin its options";
+    submission.reader = submission.job.client == CLIENT_SBATCH ? reader_of_stderr() : A_PERSON;
+    submission.files = (struct files){.arena = arena, .access = FILES_IN_CHILD};
     if (read_command_line(arena, submission.job.client, &submission.line))
         submission.book = load_rulebook(arena, &failure);
-    submission.site = submission.book != NULL ? submission.book->site : NULL;
     if (getenv(PROBE_VARIABLE) != NULL)
         print_to_stderr(format(arena, PROBE_REPLY "version=" HYGIENE_VERSION " time=" I64 " site=%s\n",
                                number_of(&submission.job.request, OPT_TIME),
-                               submission.site != NULL ? "ok" : "failed"));
-    if (submission.site == NULL) {
+                               submission.book != NULL ? "ok" : "failed"));
+    if (submission.book == NULL)
         give_up(failure);
-        submission.job.script_unseen = true;
+    if (!checks_jobs(submission.book))
         return;
-    }
-    const char *const unread = submission.site->mode != MODE_OFF
-                                   ? find_script(arena, submission.line.command, &submission.job)
-                                   : NULL;
+    check_waiver_variable(arena, submission.book, getenv("SLURM_HYGIENE_ALLOW"), &submission.verdict);
+    const char *const unread = find_script(arena, submission.line.command, &submission.job);
     if (unread != NULL) {
         log_failure(&(struct log_source){plugin.syslog, PHASE_SUBMISSION, 0}, getuid(), unread);
         words_add(arena, &submission.verdict.notices, unread);
     }
-    submission.files = (struct files){.arena = arena, .access = FILES_IN_CHILD};
-    submission.defers =
-        (submission.site->defer_when_merged || option_is_set("parsable")) && output_is_merged();
 }
 
 static void judge_component(void)
 {
     struct job *const job = &submission.job;
-    const struct request typed = typed_request(job->component);
+    struct request typed;
+    const struct header header = read_typed(job->component, &typed);
+    if (header.limit != NULL || job->component >= MOST_COMPONENTS) {
+        give_up(or_else(header.limit, TOO_MANY_COMPONENTS));
+        return;
+    }
     for (enum option_id id = 0; id < OPT_HYGIENE; id++)
         request_adopt_spelling(&job->request, &typed, id);
     job->request.others = typed.others;
-    job->components = job->components > job->component ? job->components : job->component + 1;
-    gather(&submission.files, submission.site, job);
+    job->components = (size_t)most(most((int64_t)header.components, (int64_t)submission.line.components),
+                                   (int64_t)job->component + 1);
+    gather(&submission.files, submission.book->site, job);
     judge(&plugin.arena, submission.book, job, &submission.verdict);
 }
 
 static void conclude(const struct log_source *source)
 {
-    const bool audits = submission.site->mode == MODE_AUDIT;
-    const bool rejects = submission.verdict.rejects && !audits;
-    const char *const text = render(true);
+    const struct verdict *const verdict = &submission.verdict;
+    const bool stops = stops_job(submission.book, verdict);
+    const char *const text = stops ? render(verdict, true) : render_for(ON_STDERR, verdict);
+    const char *const aside = stops ? "" : render_for(ASIDE, verdict);
     files_close(&submission.files);
-    log_verdict(&plugin.arena, source, submission.site, &submission.job, &submission.verdict);
-    if (!audits && (rejects || !submission.defers))
-        print_to_stderr(text);
-    if (rejects)
+    log_verdict(&plugin.arena, source, submission.book->site, &submission.job, verdict);
+    print_to_stderr(text);
+    print_aside(&plugin.arena, aside);
+    if (stops)
         exit(1); /* unlike an error return, this works under "optional" too */
     submission.verdict = (struct verdict){0};
 }
@@ -222,17 +218,15 @@ void check_submission(enum client client)
     add_own_options(&job->request);
     if (job->component == 0)
         begin();
-    if (submission.site != NULL && submission.site->mode != MODE_OFF)
+    if (checks_jobs(submission.book))
         judge_component();
-    if (job->component == 0) {
-        job->submit_folder = job->submit_folder != NULL ? job->submit_folder : current_folder(arena);
-        submission.note = (struct note){
-            .present = true, .request = job->request, .context = job_context(arena, job, own_variable)};
-        finish_note();
-    }
-    if (client != CLIENT_SBATCH && submission.site != NULL)
+    if (job->component == 0)
+        send_note();
+    if (!checks_jobs(submission.book))
+        return;
+    if (client != CLIENT_SBATCH)
         await_session(submission.book, job);
-    if (submission.site != NULL && submission.site->mode != MODE_OFF && job->component + 1 >= job->components)
+    if (job->component + 1 >= job->components)
         conclude(&(struct log_source){plugin.syslog, PHASE_SUBMISSION, 0});
     submission.given_up = false;
 }
@@ -240,12 +234,12 @@ void check_submission(enum client client)
 void check_own_allocation(void)
 {
     uint32_t job_id = 0;
-    if (submission.given_up || submission.site == NULL || submission.calls != 1 ||
+    if (submission.given_up || submission.calls != 1 ||
         spank_get_item(plugin.spank, S_JOB_ID, &job_id) != ESPANK_SUCCESS)
         return;
     note_session_start(job_id);
-    const struct grant grant = {.variable = own_variable, .suffix = "", .only_nodes = true};
-    judge_allocation(&plugin.arena, submission.book, &submission.job, &submission.note, &grant,
-                     &submission.verdict);
+    const struct grant grant = {.variable = own_variable, .only_nodes = true};
+    (void)judge_allocation(&plugin.arena, submission.book, &submission.job, &submission.note, &grant,
+                           &submission.verdict);
     conclude(&(struct log_source){plugin.syslog, PHASE_ALLOCATION, job_id});
 }
