@@ -19,7 +19,7 @@ struct invocation {
     struct arena *arena;
     const char *config, *since, *until, *by, *user, *account, *name, *clusters, *threshold;
     const char *fix, *diff; /* "" if given without a value */
-    bool facts;
+    bool facts, project;
     struct words logs;
     enum output_format format;
     int32_t release;

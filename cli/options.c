@@ -22,6 +22,7 @@ static const struct option_row {
     {"--format", FORMAT_NAME, MEMBER(format), NULL},
     {"--log", REPEATED_TEXT, MEMBER(logs), NULL},
     {"--name", TEXT, MEMBER(name), NULL},
+    {"--project", SWITCH, MEMBER(project), NULL},
     {"--since", TEXT, MEMBER(since), NULL},
     {"--slurm-release", RELEASE_NUMBER, MEMBER(release), NULL},
     {"--threshold", TEXT, MEMBER(threshold), NULL},
