@@ -68,7 +68,7 @@ static void add_row(struct columns *table, const char *name, const struct job_gr
                 range_of(arena, jobs->cpu_use, whole_percent, format(arena, "%% of %" PRId64, use->cores)));
     columns_add(table,
                 format(arena, "%s%s", use->peak_is_bound ? "at most " : "",
-                       range_of(arena, jobs->megabytes, size_in_words,
+                       range_of(arena, jobs->megabytes, rough_size,
                                 use->node_megabytes > 0
                                     ? format(arena, " of %s", size_in_words(arena, use->node_megabytes))
                                     : "")));
@@ -159,7 +159,7 @@ static void print_recent_json(struct arena *arena, const struct rulebook *book, 
 }
 
 static void print_recent_table(struct arena *arena, const struct rulebook *book, const struct table *groups,
-                        const char *title)
+                               const char *title)
 {
     static const char *const headings[] = {
         "name", "latest", "jobs", "use of cores", "memory on a node", "time", "GPUs", "not completed"};

@@ -36,8 +36,10 @@ void group_add(struct arena *arena, struct job_group *group, const struct job_ru
 {
     const struct measured *const one = &run->use;
     const struct measured before = group->use;
-    if (group->latest_id[0] == '\0' || (has_ended(run->record) ? run->record->start >= group->latest_start : group->finished == 0))
-        (void)snprintf(group->latest_id, sizeof group->latest_id, "%.*s", (int)strcspn(run->record->id, "_+"), run->record->id);
+    if (group->latest_id[0] == '\0' ||
+        (has_ended(run->record) ? run->record->start >= group->latest_start : group->finished == 0))
+        (void)snprintf(group->latest_id, sizeof group->latest_id, "%.*s", (int)strcspn(run->record->id, "_+"),
+                       run->record->id);
     if (!has_ended(run->record)) {
         group->unfinished++;
         return;
@@ -83,13 +85,19 @@ struct measured group_for_advice(const struct job_group *group)
     return use;
 }
 
+const char *rough_size(struct arena *arena, int64_t megabytes)
+{
+    return megabytes < GIGABYTE ? format(arena, "%" PRId64 "M", megabytes)
+                                : format(arena, "%.1fG", (double)megabytes / GIGABYTE);
+}
+
 const char *whole_percent(struct arena *arena, int64_t hundredths)
 {
     return format(arena, "%" PRId64, (hundredths + 50) / 100);
 }
 
 const char *range_of(struct arena *arena, struct spread spread,
-                            const char *(*spell)(struct arena *arena, int64_t value), const char *after)
+                     const char *(*spell)(struct arena *arena, int64_t value), const char *after)
 {
     if (spread.count == 0)
         return "-";
@@ -104,7 +112,7 @@ const char *spread_in_words(struct arena *arena, const struct job_group *group)
     if (group->cpu_use.count > 0)
         text_printf(&text, "CPU %s, ", range_of(arena, group->cpu_use, whole_percent, "%"));
     if (group->megabytes.count > 0)
-        text_printf(&text, "memory %s, ", range_of(arena, group->megabytes, size_in_words, ""));
+        text_printf(&text, "memory %s, ", range_of(arena, group->megabytes, rough_size, ""));
     text_printf(&text, "time %s", range_of(arena, group->seconds, clock_time, ""));
     return text_string(&text);
 }

@@ -15,32 +15,33 @@ enum part { HELD, IDLE, MEASURED };
 /* Prometheus wants base units. */
 static const struct data_column {
     const char *name;
-    enum resource resource;
+    enum asset asset;
     enum part part;
     const char *metric;
     double factor;
     const char *help;
 } data_columns[] = {
-    {"core_hours", CORES, HELD, "held_core_seconds", HOUR, "Physical cores that jobs held"},
-    {"idle_core_hours", CORES, IDLE, "idle_core_seconds", HOUR, "Cores that jobs held and did not use"},
-    {"memory_gb_hours", MEMORY, HELD, "held_memory_byte_seconds", BYTE_SECONDS, "Memory that jobs held"},
-    {"unused_memory_gb_hours", MEMORY, IDLE, "unused_memory_byte_seconds", BYTE_SECONDS,
+    {"core_hours", CORE_HOURS, HELD, "held_core_seconds", HOUR, "Physical cores that jobs held"},
+    {"idle_core_hours", CORE_HOURS, IDLE, "idle_core_seconds", HOUR, "Cores that jobs held and did not use"},
+    {"memory_gb_hours", MEMORY_HOURS, HELD, "held_memory_byte_seconds", BYTE_SECONDS,
+     "Memory that jobs held"},
+    {"unused_memory_gb_hours", MEMORY_HOURS, IDLE, "unused_memory_byte_seconds", BYTE_SECONDS,
      "Memory above jobs' peaks on shared nodes"},
-    {"gpu_hours", GPUS, HELD, "held_gpu_seconds", HOUR, "GPUs that jobs held"},
-    {"idle_gpu_hours", GPUS, IDLE, "idle_gpu_seconds", HOUR, "GPUs that jobs held and did not use"},
-    {"billing_hours", BILLING, HELD, "held_billing_seconds", HOUR, "Billing units that jobs held"},
-    {"idle_billing_hours", BILLING, IDLE, "idle_billing_seconds", HOUR,
+    {"gpu_hours", GPU_HOURS, HELD, "held_gpu_seconds", HOUR, "GPUs that jobs held"},
+    {"idle_gpu_hours", GPU_HOURS, IDLE, "idle_gpu_seconds", HOUR, "GPUs that jobs held and did not use"},
+    {"billing_hours", BILLING_HOURS, HELD, "held_billing_seconds", HOUR, "Billing units that jobs held"},
+    {"idle_billing_hours", BILLING_HOURS, IDLE, "idle_billing_seconds", HOUR,
      "Billing units for what jobs did not use"},
-    {"measured_core_hours", CORES, MEASURED, "measured_core_seconds", HOUR, "Cores whose use is known"},
-    {"measured_memory_gb_hours", MEMORY, MEASURED, "measured_memory_byte_seconds", BYTE_SECONDS,
+    {"measured_core_hours", CORE_HOURS, MEASURED, "measured_core_seconds", HOUR, "Cores whose use is known"},
+    {"measured_memory_gb_hours", MEMORY_HOURS, MEASURED, "measured_memory_byte_seconds", BYTE_SECONDS,
      "Memory whose use is known"},
-    {"measured_gpu_hours", GPUS, MEASURED, "measured_gpu_seconds", HOUR, "GPUs whose use is known"},
+    {"measured_gpu_hours", GPU_HOURS, MEASURED, "measured_gpu_seconds", HOUR, "GPUs whose use is known"},
 };
 
 static double value_in(const struct ledger *ledger, const struct totals *totals,
                        const struct data_column *column)
 {
-    const struct figures figures = figures_of(ledger, totals, column->resource);
+    const struct figures figures = figures_of(ledger, totals, column->asset);
     return column->part == HELD ? figures.held : column->part == IDLE ? figures.idle : figures.measured;
 }
 

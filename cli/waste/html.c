@@ -10,7 +10,7 @@ static const char *const style[] = {
     ":root{--ink:#1b2430;--soft:#56616f;--line:#dfe3e8;--paper:#fff;--wash:#f4f5f7;--idle:#a63a10;--used:#b7cbdc}",
     "*{box-sizing:border-box;print-color-adjust:exact;-webkit-print-color-adjust:exact}",
     "body{margin:0;background:var(--wash);color:var(--ink);overflow-wrap:anywhere;",
-    "font:16px/1.45 system-ui,'Segoe UI',Roboto,'Liberation Sans',sans-serif;font-variant-numeric:tabular-nums}",
+    "font:16px/1.45 -apple-system,'Segoe UI',Roboto,Arial,sans-serif;font-variant-numeric:tabular-nums}",
     "main{max-width:68rem;margin:auto;padding:2rem 1.5rem}",
     "h1{font-size:clamp(1.5rem,4.5vw,2.25rem);line-height:1.15;letter-spacing:-.02em;margin:.3rem 0 1.4rem}",
     "h2{font-size:1.15rem;line-height:1.25;margin:0 0 .3rem}h3{font-size:1rem;margin:0}p{margin:0}",
@@ -33,7 +33,7 @@ static const char *const style[] = {
     ".week span{position:absolute;top:100%;padding-top:.3rem;color:var(--soft)}",
     "table{width:100%;border-collapse:collapse;margin-top:.5rem}",
     "th,td{text-align:right;padding:.4rem 0 .4rem .7rem;border-bottom:1px solid var(--line)}",
-    "td{white-space:nowrap;vertical-align:top}th{vertical-align:bottom;line-height:1.2;overflow-wrap:normal}",
+    "td{white-space:nowrap;vertical-align:top}th{vertical-align:bottom;line-height:1.2;white-space:nowrap}",
     "tr>:first-child{text-align:left;padding-left:0;white-space:normal;width:36%}tr:last-child td{border:0}",
     ".rules tr>:first-child{width:58%}small{display:block}summary{cursor:pointer}",
     "ol{list-style:none;margin:0;padding:0}",
@@ -74,44 +74,44 @@ const char *for_html(struct arena *arena, const char *string)
     return text_string(&text);
 }
 
-void put_segments(struct text *text, const struct totals *totals, enum resource resource,
-                  const char *dimension, double full)
+void put_segments(struct text *text, const struct totals *totals, enum asset asset, const char *dimension,
+                  double full)
 {
     static const char *const classes[] = {"idle", "used", "unknown"};
-    const double hours[] = {totals->idle[resource], totals->measured[resource] - totals->idle[resource],
-                            totals->held[resource] - totals->measured[resource]};
+    const double hours[] = {totals->idle[asset], totals->measured[asset] - totals->idle[asset],
+                            totals->held[asset] - totals->measured[asset]};
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (hours[i] > 0)
             text_printf(text, "<i class=%s style=\"%s:%.2f%%\"></i>", classes[i], dimension,
                         100 * hours[i] / full);
 }
 
-static bool has_column(const struct ledger *ledger, enum resource resource)
+static bool has_column(const struct ledger *ledger, enum asset asset)
 {
-    return !isnan(figures_of(ledger, &ledger->all, resource).idle);
+    return !isnan(figures_of(ledger, &ledger->all, asset).idle);
 }
 
 void put_table_head(struct text *text, const struct ledger *ledger, const char *first_heading)
 {
-    text_printf(text, "<table><thead><tr><th>%s<th>Idle core-hours<th>Idle share%s%s</thead>\n",
-                first_heading, has_column(ledger, MEMORY) ? "<th>Unused GB-hours" : "",
-                has_column(ledger, GPUS) ? "<th>Idle GPU-hours" : "");
+    text_printf(text, "<table><thead><tr><th>%s<th>Idle<br>core-hours<th>Idle<br>share%s%s</thead>\n",
+                first_heading, has_column(ledger, MEMORY_HOURS) ? "<th>Unused<br>GB-hours" : "",
+                has_column(ledger, GPU_HOURS) ? "<th>Idle<br>GPU-hours" : "");
 }
 
 void put_table_row(struct text *text, const struct ledger *ledger, const char *key,
                    const struct totals *totals, double longest_bar)
 {
     struct arena *const arena = text->arena;
-    const struct figures cores = figures_of(ledger, totals, CORES);
+    const struct figures cores = figures_of(ledger, totals, CORE_HOURS);
     text_printf(text, "<tr><td><bdi>%s</bdi>", *key != '\0' ? for_html(arena, key) : "(none)");
     if (longest_bar > 0)
         text_printf(text, "<div class=bar><i class=idle style=\"width:%.2f%%\"></i></div>",
-                    100 * totals->idle[CORES] / longest_bar);
+                    100 * totals->idle[CORE_HOURS] / longest_bar);
     text_printf(text, "<td>%s<td>%s", for_html(arena, hours_in_words(arena, cores.idle)),
                 percent_in_words(arena, cores.idle_percent));
-    for (enum resource resource = MEMORY; resource <= GPUS; resource++)
-        if (has_column(ledger, resource))
+    for (enum asset asset = MEMORY_HOURS; asset <= GPU_HOURS; asset++)
+        if (has_column(ledger, asset))
             text_printf(text, "<td>%s",
-                        for_html(arena, hours_in_words(arena, figures_of(ledger, totals, resource).idle)));
+                        for_html(arena, hours_in_words(arena, figures_of(ledger, totals, asset).idle)));
     text_char(text, '\n');
 }

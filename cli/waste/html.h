@@ -6,8 +6,8 @@
 const char *for_html(struct arena *arena, const char *string);
 void put_style(struct text *text);
 /* The idle, used and unmeasured parts of a bar, whose "width" or "height" is full at `full` hours. */
-void put_segments(struct text *text, const struct totals *totals, enum resource resource,
-                  const char *dimension, double full);
+void put_segments(struct text *text, const struct totals *totals, enum asset asset, const char *dimension,
+                  double full);
 void put_table_head(struct text *text, const struct ledger *ledger, const char *first_heading);
 /* With a bar under the key, if `longest_bar` idle core-hours are more than 0. */
 void put_table_row(struct text *text, const struct ledger *ledger, const char *key,

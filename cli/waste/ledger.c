@@ -57,7 +57,8 @@ static void note_circumstances(struct clerk *clerk, const struct job_run *run, c
     ledger->running += !has_ended(record);
     ledger->on_unknown_nodes += run->node.threads_per_core == 0;
     ledger->counts_gpus |= run->use.gpus > 0;
-    ledger->has_weights |= hourly->held[BILLING] > 0 && (int64_t)hourly->held[BILLING] != record->cpus;
+    ledger->has_weights |=
+        hourly->held[BILLING_HOURS] > 0 && (int64_t)hourly->held[BILLING_HOURS] != record->cpus;
 }
 
 static void take_record(void *context, const struct record *record)
@@ -85,9 +86,9 @@ static void take_record(void *context, const struct record *record)
             totals_add(table_get(&ledger->rows[by], key_for(&clerk->each, names[by])), &hourly, hours);
     if ((ledger->groupings & 1U << BY_WEEK) != 0)
         add_to_weeks(clerk, part, &hourly, hours);
-    run.use.gpus = (int64_t)hourly.held[GPUS];
+    run.use.gpus = (int64_t)hourly.held[GPU_HOURS];
     run.use.has_gpus |= run.use.gpus > 0;
-    run.use.gpus_never_used = run.use.gpus > 0 && hourly.idle[GPUS] >= hourly.held[GPUS];
+    run.use.gpus_never_used = run.use.gpus > 0 && hourly.idle[GPU_HOURS] >= hourly.held[GPU_HOURS];
     if (ledger->culprits != NULL)
         culprits_add(ledger->culprits, &run, &hourly, hours);
     if (ledger->log.mending != NULL)
@@ -115,7 +116,7 @@ const char *fill_ledger(struct arena *arena, struct ledger *ledger)
 static double badness(const void *value)
 {
     const struct totals *const totals = value;
-    return totals->idle[CORES] > 0 ? totals->idle[CORES] : -1 / (1 + waste_in_core_hours(totals));
+    return totals->idle[CORE_HOURS] > 0 ? totals->idle[CORE_HOURS] : -1 / (1 + waste_in_core_hours(totals));
 }
 
 struct table_entry **worst_first(struct arena *arena, const struct table *rows)
@@ -128,18 +129,18 @@ const char *week_key(struct arena *arena, struct period week)
     return local_time(arena, "%Y-%m-%d", week.since);
 }
 
-struct figures figures_of(const struct ledger *ledger, const struct totals *totals, enum resource resource)
+struct figures figures_of(const struct ledger *ledger, const struct totals *totals, enum asset asset)
 {
-    const bool is_hidden = resource == GPUS
-                               ? totals->may_hide_gpus && !ledger->counts_gpus && totals->held[GPUS] <= 0
-                               : resource == BILLING && !ledger->has_weights;
+    const bool is_hidden = asset == GPU_HOURS
+                               ? totals->may_hide_gpus && !ledger->counts_gpus && totals->held[GPU_HOURS] <= 0
+                               : asset == BILLING_HOURS && !ledger->has_weights;
     struct figures figures = {NAN, NAN, NAN, NAN};
-    if (is_hidden || (totals->has_held & 1U << resource) == 0)
+    if (is_hidden || (totals->has_held & 1U << asset) == 0)
         return figures;
-    figures.held = totals->held[resource];
-    figures.measured = totals->measured[resource];
-    if ((totals->has_measured & 1U << resource) != 0)
-        figures.idle = totals->idle[resource];
+    figures.held = totals->held[asset];
+    figures.measured = totals->measured[asset];
+    if ((totals->has_measured & 1U << asset) != 0)
+        figures.idle = totals->idle[asset];
     if (figures.measured > 0)
         figures.idle_percent = 100 * figures.idle / figures.measured;
     return figures;

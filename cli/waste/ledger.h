@@ -34,4 +34,4 @@ struct figures {
     double held, measured, idle;
     double idle_percent; /* of what was measured */
 };
-struct figures figures_of(const struct ledger *ledger, const struct totals *totals, enum resource resource);
+struct figures figures_of(const struct ledger *ledger, const struct totals *totals, enum asset asset);

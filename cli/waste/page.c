@@ -20,7 +20,7 @@ static void put_header(struct text *text, const struct ledger *ledger)
     struct arena *const arena = text->arena;
     const char *const scope = for_html(arena, scope_in_words(arena, ledger));
     const char *const period = period_in_words(arena, ledger->query.period);
-    const struct figures cores = figures_of(ledger, &ledger->all, CORES);
+    const struct figures cores = figures_of(ledger, &ledger->all, CORE_HOURS);
     text_printf(
         text,
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -39,24 +39,30 @@ static void put_header(struct text *text, const struct ledger *ledger)
     text_put(text, "</header>\n");
 }
 
-static void put_card(struct text *text, const struct ledger *ledger, enum resource resource)
+static void put_card(struct text *text, const struct ledger *ledger, enum asset asset)
 {
-    static const char *const titles[] = {[CORES] = "Idle core-hours",
-                                         [MEMORY] = "Unused memory, GB-hours",
-                                         [GPUS] = "Idle GPU-hours",
-                                         [BILLING] = "Idle billing-hours"};
+    static const char *const titles[] = {[CORE_HOURS] = "Idle core-hours",
+                                         [MEMORY_HOURS] = "Unused GB-hours",
+                                         [GPU_HOURS] = "Idle GPU-hours",
+                                         [BILLING_HOURS] = "Idle billing-hours"};
     struct arena *const arena = text->arena;
-    const struct figures figures = figures_of(ledger, &ledger->all, resource);
+    const struct figures figures = figures_of(ledger, &ledger->all, asset);
     if (isnan(figures.held) || figures.held <= 0)
         return;
-    text_printf(text, "<div class=card><h2>%s</h2><strong>%s</strong><div class=bar>", titles[resource],
+    text_printf(text, "<div class=card><h2>%s</h2><strong>%s</strong><div class=bar>", titles[asset],
                 isnan(figures.idle) ? "Not measured" : hours_html(arena, figures.idle));
-    put_segments(text, &ledger->all, resource, "width", figures.held);
+    put_segments(text, &ledger->all, asset, "width", figures.held);
     text_put(text, "</div>");
-    if (!isnan(figures.idle_percent))
-        text_printf(text, "<p>%.0f%% of %s measured</p>", figures.idle_percent,
-                    hours_html(arena, figures.measured));
-    text_printf(text, "<p class=soft>%s held in all</p></div>\n", hours_html(arena, figures.held));
+    const char *const held = hours_html(arena, figures.held);
+    const char *const measured = hours_html(arena, figures.measured);
+    if (isnan(figures.idle_percent))
+        text_printf(text, "<p>%s held</p>", held);
+    else if (same(held, measured))
+        text_printf(text, "<p>%.0f%% of %s held</p>", figures.idle_percent, held);
+    else
+        text_printf(text, "<p>%.0f%% of %s measured</p><p class=soft>%s held</p>", figures.idle_percent,
+                    measured, held);
+    text_put(text, "</div>\n");
 }
 
 static void put_ranking(struct text *text, const struct ledger *ledger, enum grouping by, const char *heading)
@@ -67,16 +73,16 @@ static void put_ranking(struct text *text, const struct ledger *ledger, enum gro
     const size_t shown = rows->count < ROWS_SHOWN ? rows->count : ROWS_SHOWN;
     double idle = 0;
     for (size_t i = 0; i < shown; i++)
-        idle += ((const struct totals *)entry_value(entries[i]))->idle[CORES];
+        idle += ((const struct totals *)entry_value(entries[i]))->idle[CORE_HOURS];
     text_printf(text, "<section id=%ss><h2>%ss</h2>\n<p class=soft>", grouping_names[by], heading);
     if (shown < rows->count && idle > 0)
         text_printf(text, "These %zu of %zu have %.0f%% of the idle core-hours.</p>\n", shown, rows->count,
-                    100 * idle / ledger->all.idle[CORES]);
+                    100 * idle / ledger->all.idle[CORE_HOURS]);
     else
         text_put(text, "Most idle core-hours first.</p>\n");
     put_table_head(text, ledger, heading);
     for (size_t i = 0; i < shown; i++)
-        put_table_row(text, ledger, entries[i]->key, entry_value(entries[i]), worst->idle[CORES]);
+        put_table_row(text, ledger, entries[i]->key, entry_value(entries[i]), worst->idle[CORE_HOURS]);
     text_put(text, "</table></section>\n");
 }
 
@@ -154,7 +160,7 @@ static void put_rules(struct text *text, const struct ledger *ledger)
     text_put(
         text,
         "<p class=soft>A finding counts as mended if the user's next submission of that job name was free of it.</p>\n"
-        "<table class=rules><thead><tr><th>Rule<th>Fired<th>Rejected<th>Mended next time</thead>\n");
+        "<table class=rules><thead><tr><th>Rule<th>Fired<th>Rejected<th>Mended<br>next time</thead>\n");
     for (size_t i = 0; i < shown; i++)
         put_rule(text, ledger, rules[i]->key, entry_value(rules[i]));
     text_put(text, "</table></section>\n");
@@ -180,8 +186,8 @@ void print_page(struct arena *arena, const struct ledger *ledger)
     struct text text = {.arena = arena};
     put_header(&text, ledger);
     text_put(&text, "<div class=cards>\n");
-    for (enum resource resource = CORES; resource < RESOURCE_COUNT; resource++)
-        put_card(&text, ledger, resource);
+    for (enum asset asset = CORE_HOURS; asset < ASSET_COUNT; asset++)
+        put_card(&text, ledger, asset);
     text_put(&text, "</div>\n");
     put_weeks(&text, ledger);
     if (ledger->all.has_measured != 0) {

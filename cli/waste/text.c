@@ -10,9 +10,9 @@
 
 enum { ROWS_SHOWN = 30, NAMES_IN_DIGEST = 3 };
 
-static bool is_held(const struct ledger *ledger, enum resource resource)
+static bool is_held(const struct ledger *ledger, enum asset asset)
 {
-    return resource == CORES || figures_of(ledger, &ledger->all, resource).held > 0;
+    return asset == CORE_HOURS || figures_of(ledger, &ledger->all, asset).held > 0;
 }
 
 static void add_row(struct columns *table, const struct ledger *ledger, const char *key,
@@ -21,11 +21,11 @@ static void add_row(struct columns *table, const struct ledger *ledger, const ch
     struct arena *const arena = table->arena;
     columns_add(table, key);
     columns_add(table, count_in_words(arena, totals->jobs));
-    for (enum resource resource = CORES; resource < RESOURCE_COUNT; resource++) {
-        const struct figures figures = figures_of(ledger, totals, resource);
-        columns_add(table, is_held(ledger, resource) ? hours_in_words(arena, figures.held) : "");
-        columns_add(table, is_held(ledger, resource) ? hours_in_words(arena, figures.idle) : "");
-        if (resource == CORES)
+    for (enum asset asset = CORE_HOURS; asset < ASSET_COUNT; asset++) {
+        const struct figures figures = figures_of(ledger, totals, asset);
+        columns_add(table, is_held(ledger, asset) ? hours_in_words(arena, figures.held) : "");
+        columns_add(table, is_held(ledger, asset) ? hours_in_words(arena, figures.idle) : "");
+        if (asset == CORE_HOURS)
             columns_add(table, percent_in_words(arena, figures.idle_percent));
     }
 }
@@ -33,13 +33,13 @@ static void add_row(struct columns *table, const struct ledger *ledger, const ch
 static void put_coverage(struct text *text, const struct ledger *ledger)
 {
     struct text shares = {.arena = text->arena};
-    for (enum resource resource = CORES; resource <= GPUS; resource++) {
-        const struct figures figures = figures_of(ledger, &ledger->all, resource);
+    for (enum asset asset = CORE_HOURS; asset <= GPU_HOURS; asset++) {
+        const struct figures figures = figures_of(ledger, &ledger->all, asset);
         if (figures.held > 0)
             text_item(&shares, ", ",
                       format(text->arena, "%s of the %s",
                              percent_in_words(text->arena, 100 * figures.measured / figures.held),
-                             resource_words[resource].unit));
+                             asset_words[asset].unit));
     }
     if (shares.length > 0)
         text_printf(text, "Use was measured for %s.\n", text_string(&shares));
@@ -56,10 +56,10 @@ void print_waste_table(struct arena *arena, const struct ledger *ledger, enum gr
     struct text text = {.arena = arena};
     columns_add(&table, by == BY_WEEK ? "week from" : grouping_names[by]);
     columns_add(&table, "jobs");
-    for (enum resource resource = CORES; resource < RESOURCE_COUNT; resource++) {
-        columns_add(&table, resource_words[resource].unit);
-        columns_add(&table, resource_words[resource].idle);
-        if (resource == CORES)
+    for (enum asset asset = CORE_HOURS; asset < ASSET_COUNT; asset++) {
+        columns_add(&table, asset_words[asset].unit);
+        columns_add(&table, asset_words[asset].idle);
+        if (asset == CORE_HOURS)
             columns_add(&table, "share");
     }
     const size_t shown = by == BY_WEEK || rows->count < ROWS_SHOWN ? rows->count : ROWS_SHOWN;
@@ -109,14 +109,14 @@ void print_digest(struct arena *arena, const struct ledger *ledger, int64_t thre
     text_printf(&text, "The %s job%s%s from %s held:\n", count_in_words(arena, ledger->all.jobs),
                 plural(ledger->all.jobs), for_terminal(arena, scope_in_words(arena, ledger)),
                 period_in_words(arena, ledger->query.period));
-    for (enum resource resource = CORES; resource <= GPUS; resource++) {
-        const struct figures figures = figures_of(ledger, &ledger->all, resource);
+    for (enum asset asset = CORE_HOURS; asset <= GPU_HOURS; asset++) {
+        const struct figures figures = figures_of(ledger, &ledger->all, asset);
         if (figures.held > 0)
-            text_printf(
-                &text, "  %s %s, %s\n", hours_in_words(arena, figures.held), resource_words[resource].unit,
-                isnan(figures.idle) ? "whose use was not measured"
-                                    : format(arena, "of which %s lay %s", hours_in_words(arena, figures.idle),
-                                             resource_words[resource].idle));
+            text_printf(&text, "  %s %s, %s\n", hours_in_words(arena, figures.held), asset_words[asset].unit,
+                        isnan(figures.idle)
+                            ? "whose use was not measured"
+                            : format(arena, "of which %s lay %s", hours_in_words(arena, figures.idle),
+                                     asset_words[asset].idle));
     }
     text_put(
         &text,

@@ -5,44 +5,44 @@
 #include "site/billing.h"
 
 /* Roughly as nodes are built. They only rank jobs; no total rests on them. */
-static const double cores_worth[] = {[CORES] = 1, [MEMORY] = 1.0 / 8, [GPUS] = 16};
+static const double cores_worth[] = {[CORE_HOURS] = 1, [MEMORY_HOURS] = 1.0 / 8, [GPU_HOURS] = 16};
 
-static void hold(struct totals *totals, enum resource resource, double held)
+static void hold(struct totals *totals, enum asset asset, double held)
 {
-    totals->held[resource] = held;
-    totals->has_held |= (uint8_t)(1U << resource);
+    totals->held[asset] = held;
+    totals->has_held |= (uint8_t)(1U << asset);
 }
 
-static void measure(struct totals *totals, enum resource resource, double measured, double used)
+static void measure(struct totals *totals, enum asset asset, double measured, double used)
 {
-    totals->measured[resource] = measured;
-    totals->idle[resource] = used < measured ? measured - used : 0;
-    totals->has_measured |= (uint8_t)(1U << resource);
+    totals->measured[asset] = measured;
+    totals->idle[asset] = used < measured ? measured - used : 0;
+    totals->has_measured |= (uint8_t)(1U << asset);
 }
 
 static void add_gpus(struct totals *hourly, const struct job_run *run, const struct gpu_reading *reading)
 {
     const int64_t gpus = run->use.gpus > 0 || reading == NULL ? run->use.gpus : reading->gpus;
     const double sampled = reading != NULL ? (double)least(reading->gpus_measured, gpus) : 0;
-    hold(hourly, GPUS, (double)gpus);
+    hold(hourly, GPU_HOURS, (double)gpus);
     hourly->may_hide_gpus = gpus == 0 && run->node.has_gpus;
     if (sampled > 0)
-        measure(hourly, GPUS, sampled, sampled * reading->mean_percent / 100);
+        measure(hourly, GPU_HOURS, sampled, sampled * reading->mean_percent / 100);
     else if (run->use.gpus_never_used)
-        measure(hourly, GPUS, (double)gpus, 0);
+        measure(hourly, GPU_HOURS, (double)gpus, 0);
 }
 
-static double share_in_use(const struct totals *hourly, enum resource resource)
+static double share_in_use(const struct totals *hourly, enum asset asset)
 {
-    return hourly->held[resource] > 0 ? 1 - hourly->idle[resource] / hourly->held[resource] : 0;
+    return hourly->held[asset] > 0 ? 1 - hourly->idle[asset] / hourly->held[asset] : 0;
 }
 
-/* Under any weights, the bill falls at least as far as the resource that was used best. */
+/* Under any weights, the bill falls at least as far as the asset that was used best. */
 static double share_of_best_used(const struct totals *hourly)
 {
     double share = 0;
-    for (enum resource resource = CORES; resource <= GPUS; resource++)
-        share = share_in_use(hourly, resource) > share ? share_in_use(hourly, resource) : share;
+    for (enum asset asset = CORE_HOURS; asset <= GPU_HOURS; asset++)
+        share = share_in_use(hourly, asset) > share ? share_in_use(hourly, asset) : share;
     return share;
 }
 
@@ -51,7 +51,7 @@ static double billing_in_use(struct arena *arena, const struct site *site, const
                              const struct totals *hourly)
 {
     const double parts = 1000; /* a holding has whole numbers */
-    const double billed = hourly->held[BILLING];
+    const double billed = hourly->held[BILLING_HOURS];
     const char *const typed = strstr(run->record->granted, "gres/gpu:");
     const char *const type = typed != NULL ? strchr(typed, ':') + 1 : NULL;
     const struct holding held = {run->use.cpus, run->megabytes, run->use.nodes, run->use.gpus,
@@ -59,11 +59,11 @@ static double billing_in_use(struct arena *arena, const struct site *site, const
     const double expected = billing_of(arena, site, run->partition, &held);
     if (expected <= 0 || expected < billed - 1 || expected > billed + 1)
         return billed * share_of_best_used(hourly);
-    const struct holding used = {(int64_t)((double)held.cpus * share_in_use(hourly, CORES) * parts),
-                                 (int64_t)((double)held.megabytes * share_in_use(hourly, MEMORY) * parts),
-                                 (int64_t)((double)held.nodes * parts),
-                                 (int64_t)((double)held.gpus * share_in_use(hourly, GPUS) * parts),
-                                 held.gpu_type};
+    const struct holding used = {
+        (int64_t)((double)held.cpus * share_in_use(hourly, CORE_HOURS) * parts),
+        (int64_t)((double)held.megabytes * share_in_use(hourly, MEMORY_HOURS) * parts),
+        (int64_t)((double)held.nodes * parts),
+        (int64_t)((double)held.gpus * share_in_use(hourly, GPU_HOURS) * parts), held.gpu_type};
     return billed * billing_of(arena, site, run->partition, &used) / parts / expected;
 }
 
@@ -76,28 +76,29 @@ struct totals hourly_totals(struct arena *arena, const struct site *site, const 
     const int64_t billing = whole_number(sacct_resource(arena, run->record->granted, "billing"));
     struct totals hourly = {.jobs = 1};
 
-    hold(&hourly, CORES, cores);
+    hold(&hourly, CORE_HOURS, cores);
     if (use->cpu_milliseconds >= 0)
-        measure(&hourly, CORES, cores, (double)use->cpu_milliseconds / 1000 / (double)most(use->seconds, 1));
+        measure(&hourly, CORE_HOURS, cores,
+                (double)use->cpu_milliseconds / 1000 / (double)most(use->seconds, 1));
     if (gigabytes > 0)
-        hold(&hourly, MEMORY, gigabytes);
+        hold(&hourly, MEMORY_HOURS, gigabytes);
     if (gigabytes > 0 && (run->fills_nodes || use->peak_megabytes >= 0))
-        measure(&hourly, MEMORY, gigabytes,
+        measure(&hourly, MEMORY_HOURS, gigabytes,
                 run->fills_nodes ? gigabytes : (double)use->total_megabytes / GIGABYTE);
     add_gpus(&hourly, run, reading);
     if (billing >= 0)
-        hold(&hourly, BILLING, (double)billing);
+        hold(&hourly, BILLING_HOURS, (double)billing);
     if (billing >= 0 && use->cpu_milliseconds >= 0)
-        measure(&hourly, BILLING, (double)billing, billing_in_use(arena, site, run, &hourly));
+        measure(&hourly, BILLING_HOURS, (double)billing, billing_in_use(arena, site, run, &hourly));
     return hourly;
 }
 
 void totals_add(struct totals *totals, const struct totals *hourly, double hours)
 {
-    for (enum resource resource = CORES; resource < RESOURCE_COUNT; resource++) {
-        totals->held[resource] += hourly->held[resource] * hours;
-        totals->measured[resource] += hourly->measured[resource] * hours;
-        totals->idle[resource] += hourly->idle[resource] * hours;
+    for (enum asset asset = CORE_HOURS; asset < ASSET_COUNT; asset++) {
+        totals->held[asset] += hourly->held[asset] * hours;
+        totals->measured[asset] += hourly->measured[asset] * hours;
+        totals->idle[asset] += hourly->idle[asset] * hours;
     }
     totals->jobs += hourly->jobs;
     totals->has_held |= hourly->has_held;
@@ -108,19 +109,23 @@ void totals_add(struct totals *totals, const struct totals *hourly, double hours
 double waste_in_core_hours(const struct totals *totals)
 {
     double worst = 0;
-    for (enum resource resource = CORES; resource <= GPUS; resource++) {
-        const double worth = totals->idle[resource] * cores_worth[resource];
+    for (enum asset asset = CORE_HOURS; asset <= GPU_HOURS; asset++) {
+        const double worth = totals->idle[asset] * cores_worth[asset];
         worst = worth > worst ? worth : worst;
     }
     return worst;
 }
 
-bool wastes(const struct totals *totals, enum resource resource)
+bool wastes(const struct totals *totals, enum asset asset)
 {
-    return totals->idle[resource] > 0 && 4 * totals->idle[resource] >= totals->measured[resource];
+    /* Memory needs headroom, and no GPU is fed without pause. */
+    static const double tolerated[] = {[CORE_HOURS] = 0.3, [MEMORY_HOURS] = 0.5, [GPU_HOURS] = 0.5};
+    const bool is_trifle =
+        asset == MEMORY_HOURS && totals->idle[MEMORY_HOURS] <= totals->held[CORE_HOURS]; /* 1 GB a core */
+    return totals->idle[asset] > tolerated[asset] * totals->measured[asset] && !is_trifle;
 }
 
 bool is_wasteful(const struct totals *totals)
 {
-    return wastes(totals, CORES) || wastes(totals, MEMORY) || wastes(totals, GPUS);
+    return wastes(totals, CORE_HOURS) || wastes(totals, MEMORY_HOURS) || wastes(totals, GPU_HOURS);
 }

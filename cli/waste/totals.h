@@ -4,15 +4,15 @@
 #include "site_log.h"
 
 /* Counted in hours of a physical core, a gigabyte, a GPU and a billing unit. */
-enum resource { CORES, MEMORY, GPUS, BILLING, RESOURCE_COUNT };
+enum asset { CORE_HOURS, MEMORY_HOURS, GPU_HOURS, BILLING_HOURS, ASSET_COUNT };
 
 /* A zeroed one is empty. */
 struct totals {
-    double held[RESOURCE_COUNT];
-    double measured[RESOURCE_COUNT]; /* the part of `held` whose use is known */
-    double idle[RESOURCE_COUNT];     /* the part of `measured` that was not used */
+    double held[ASSET_COUNT];
+    double measured[ASSET_COUNT]; /* the part of `held` whose use is known */
+    double idle[ASSET_COUNT];     /* the part of `measured` that was not used */
     uint32_t jobs;
-    uint8_t has_held, has_measured; /* a bit for each resource */
+    uint8_t has_held, has_measured; /* a bit for each asset */
     bool may_hide_gpus;             /* a job ran on a node with GPUs, and accounting names none */
 };
 
@@ -23,7 +23,7 @@ void totals_add(struct totals *totals, const struct totals *hourly, double hours
 
 /* Idle cores, memory and GPUs as one figure, in core-hours: whichever of them weighs most. */
 double waste_in_core_hours(const struct totals *totals);
-/* Whether at least a quarter of it lay idle. */
-bool wastes(const struct totals *totals, enum resource resource);
+/* Whether so much of it lay idle that its user should hear of it. */
+bool wastes(const struct totals *totals, enum asset asset);
 /* The same for any of cores, memory and GPUs. */
 bool is_wasteful(const struct totals *totals);

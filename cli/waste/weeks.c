@@ -33,7 +33,8 @@ static struct chart chart_of(struct arena *arena, const struct ledger *ledger)
         chart.weeks = arena_extend(arena, chart.weeks, chart.count, sizeof *chart.weeks);
         chart.weeks[chart.count++] = (struct week){days, overlap(days, period) < days.until - days.since,
                                                    totals != NULL ? *totals : (struct totals){.jobs = 0}};
-        chart.top = totals != NULL && totals->held[CORES] > chart.top ? totals->held[CORES] : chart.top;
+        chart.top =
+            totals != NULL && totals->held[CORE_HOURS] > chart.top ? totals->held[CORE_HOURS] : chart.top;
     }
     return chart;
 }
@@ -43,7 +44,7 @@ static double idle_percent(const struct chart *chart, size_t first, size_t count
     struct totals sum = {0};
     for (size_t i = first; i < first + count; i++)
         totals_add(&sum, &chart->weeks[i].totals, 1);
-    return figures_of(chart->ledger, &sum, CORES).idle_percent;
+    return figures_of(chart->ledger, &sum, CORE_HOURS).idle_percent;
 }
 
 /* The first third against the last, as single weeks are noisy. A share does not fall just because load did.
@@ -101,11 +102,11 @@ static void put_column(struct text *text, const struct chart *chart, size_t inde
 {
     const struct week *const week = &chart->weeks[index];
     const struct totals *const totals = &week->totals;
-    const double percent = figures_of(chart->ledger, totals, CORES).idle_percent;
+    const double percent = figures_of(chart->ledger, totals, CORE_HOURS).idle_percent;
     const char *const on_top = label_class(index, chart->count, LABELS_WHEN_NARROW + 2);
     const char *const below = label_class(index, chart->count, LABELS_WHEN_NARROW);
     text_put(text, "<div class=week>");
-    put_segments(text, totals, CORES, "height", chart->top);
+    put_segments(text, totals, CORE_HOURS, "height", chart->top);
     if (on_top != NULL && !isnan(percent))
         text_printf(text, "<b%s>%.0f%%</b>", on_top, percent);
     if (below != NULL)

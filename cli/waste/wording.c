@@ -5,11 +5,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-const struct resource_words resource_words[RESOURCE_COUNT] = {
-    [CORES] = {"core-hours", "idle"},
-    [MEMORY] = {"GB-hours", "unused"},
-    [GPUS] = {"GPU-hours", "idle"},
-    [BILLING] = {"billing-hours", "idle"},
+const struct asset_words asset_words[ASSET_COUNT] = {
+    [CORE_HOURS] = {"core-hours", "idle"},
+    [MEMORY_HOURS] = {"GB-hours", "unused"},
+    [GPU_HOURS] = {"GPU-hours", "idle"},
+    [BILLING_HOURS] = {"billing-hours", "idle"},
 };
 
 static const char *in_thousands(struct arena *arena, const char *digits)
@@ -54,11 +54,11 @@ const char *scope_in_words(struct arena *arena, const struct ledger *ledger)
 const char *waste_in_words(struct arena *arena, const struct totals *totals)
 {
     struct text text = {.arena = arena};
-    for (enum resource resource = CORES; resource <= GPUS; resource++)
-        if (wastes(totals, resource))
+    for (enum asset asset = CORE_HOURS; asset <= GPU_HOURS; asset++)
+        if (wastes(totals, asset))
             text_item(&text, ", ",
-                      format(arena, "%s %s %s", hours_in_words(arena, totals->idle[resource]),
-                             resource_words[resource].idle, resource_words[resource].unit));
+                      format(arena, "%s %s %s", hours_in_words(arena, totals->idle[asset]),
+                             asset_words[asset].idle, asset_words[asset].unit));
     return text_string(&text);
 }
 
@@ -83,17 +83,17 @@ const char *use_in_words(struct arena *arena, const struct culprit *culprit)
 {
     const struct totals *const totals = &culprit->totals;
     const char *const spread = spread_in_words(arena, &culprit->jobs);
-    return totals->measured[GPUS] > 0
-               ? format(arena, "GPU %.0f%%, %s", 100 - 100 * totals->idle[GPUS] / totals->measured[GPUS],
-                        spread)
+    return totals->measured[GPU_HOURS] > 0
+               ? format(arena, "GPU %.0f%%, %s",
+                        100 - 100 * totals->idle[GPU_HOURS] / totals->measured[GPU_HOURS], spread)
                : spread;
 }
 
 struct words caveats(struct arena *arena, const struct ledger *ledger)
 {
-    const struct figures gpus = figures_of(ledger, &ledger->all, GPUS);
+    const struct figures gpus = figures_of(ledger, &ledger->all, GPU_HOURS);
     struct words notes = {0};
-    if (isnan(figures_of(ledger, &ledger->all, CORES).idle) && ledger->running < ledger->all.jobs)
+    if (isnan(figures_of(ledger, &ledger->all, CORE_HOURS).idle) && ledger->running < ledger->all.jobs)
         words_add(
             arena, &notes,
             "Accounting has no CPU time or memory for these jobs: that needs a JobAcctGatherType in slurm.conf, and steps that were not purged.");

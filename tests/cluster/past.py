@@ -13,7 +13,7 @@ from cluster import AccountingCluster
 HOUR, DAY, WEEK = 3600, 86400, 604800
 NO_VALUE = 4294967294
 STATES = {"RUNNING": 1, "COMPLETED": 3, "CANCELLED": 4, "FAILED": 5, "TIMEOUT": 6, "NODE_FAIL": 7, "OUT_OF_MEMORY": 11, "REQUEUED": 1024}
-GPU_USE, GPU_MEMORY = 1100, 1101  # Slurm defines these from 23.02 on; any release can store them
+
 Row = dict[str, Union[int, str]]
 
 
@@ -61,6 +61,21 @@ class Job:
         return self.start + round(self.hours * HOUR)
 
 
+HOSTILE_NAMES = [
+    "<script>alert(1)</script>",
+    '"><img src=x onerror=alert(1)>',
+    "=HYPERLINK(1)",
+    " @SUM(1)",
+    'a,"b"|c',
+    "back\\slash\nnewline",
+    "tab\there",
+    "tab here",
+    "\x1b[2Jescape",
+    "r\u00e9sum\u00e9",
+    "long" * 50,
+]
+
+
 def query(cluster: AccountingCluster, statements: str) -> list[list[str]]:
     result = cluster.sql(f"use slurm_acct_db; {statements}")
     assert result.returncode == 0, result.stderr[-1000:]
@@ -76,8 +91,8 @@ def insert(cluster: AccountingCluster, table: str, rows: Sequence[Row]) -> None:
         query(cluster, f"set sql_mode = ''; insert into {table} (`{'`,`'.join(rows[0])}`) values {values}")
 
 
-def step_row(job: Job, index: int, number: int, step: Step) -> Row:
-    gpu = "" if step.gpu_peak is None else f",{GPU_USE}={step.gpu_peak},{GPU_MEMORY}={step.gpu_peak << 20}"
+def step_row(job: Job, index: int, number: int, step: Step, resources: dict[str, str]) -> Row:
+    gpu = "" if step.gpu_peak is None else f",{resources['gpuutil']}={step.gpu_peak},{resources['gpumem']}={step.gpu_peak << 20}"
     return {
         "job_db_inx": index,
         "id_step": number - 1 if number else -5,
@@ -131,11 +146,12 @@ def store(cluster: AccountingCluster, jobs: Sequence[Job]) -> None:
         cluster.run(["sacctmgr", "-i", "add", "account", account])
         cluster.run(["sacctmgr", "-i", "add", "user", ",".join(u for u, a in missing if a == account), f"account={account}"])
     associations = {(user, account): int(number) for user, account, number in query(cluster, listing)}
-    gpu = "".join(row[0] for row in query(cluster, "select id from tres_table where type = 'gres' and name = 'gpu'"))
+    resources = {row[0]: row[1] for row in query(cluster, "select name, id from tres_table where type = 'gres'")}
+    gpu = resources.get("gpu", "")
     first = 1000 + int(query(cluster, f"select coalesce(max(job_db_inx), 0) from {name}_job_table")[0][0])
     numbered = list(enumerate(jobs, first))
     insert(cluster, f"{name}_job_table", [job_row(job, index, associations[job.user, job.account], gpu) for index, job in numbered])
-    insert(cluster, f"{name}_step_table", [step_row(job, index, *step) for index, job in numbered for step in enumerate(job.steps)])
+    insert(cluster, f"{name}_step_table", [step_row(job, index, n, step, resources) for index, job in numbered for n, step in enumerate(job.steps)])
 
 
 def log_line(moment: int, fields: str) -> str:
@@ -176,12 +192,13 @@ def quarter() -> list[Job]:
     for user in range(24):
         habit, cores, megabytes, rule, mended_cores = habits[user % len(habits)]
         moment = now - 12 * WEEK
-        heeds_at = now if user < 6 else moment + dice.uniform(2, 10) * WEEK
+        heeds_at = now if user < 2 else moment + dice.uniform(2, 8) * WEEK
         while (moment := moment + dice.randrange(6 * HOUR, 30 * HOUR)) < now - 12 * HOUR:
-            is_mended, hours = moment > heeds_at, habit.hours * dice.uniform(0.7, 1.2)
+            is_mended, hours = moment > heeds_at and dice.random() < 0.85, habit.hours * dice.uniform(0.7, 1.2)
+            is_told = rule and moment > heeds_at - WEEK / 2
             peak = (habit.gigabytes * 800 if is_mended else megabytes) * dice.uniform(0.85, 1)
             step = Step((mended_cores if is_mended else cores) * hours * dice.uniform(0.93, 1), [int(peak)])
             job = replace(habit, id=100000 + len(jobs), start=moment, hours=hours, steps=[step], user=f"user{user + 1:02}")
-            job = replace(job, account=f"group{user % 10 + 1:02}", findings=[rule] if rule and not is_mended else [])
+            job = replace(job, account=f"group{user % 10 + 1:02}", findings=[rule] if is_told and not is_mended else [])
             jobs.append(replace(job, gpu_percent=81) if is_mended and job.gpus else job)
     return jobs
