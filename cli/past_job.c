@@ -92,10 +92,6 @@ void rebuild_job(struct arena *arena, const struct site *site, const struct reco
     job->skips_advice = true;
     job->script_name = "script";
     job->submit_folder = *record->folder == '/' ? record->folder : NULL;
-    job->files = arena_alloc(arena, sizeof *job->files);
-    *job->files = (struct files){.arena = arena};
-    job->sources = arena_alloc(arena, sizeof *job->sources);
-    *job->sources = (struct source_cache){.arena = arena, .files = job->files};
     const char *const plus_sign = strchr(record->id, '+');
     if (script != NULL && plus_sign == NULL) {
         const char *const text = or_else(unwrap_script(script), script);

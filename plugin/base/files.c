@@ -12,6 +12,7 @@ struct remembered {
     const char *question;
     struct answer answer;
     const struct source *source;
+    bool is_substitute;
 };
 
 static struct remembered *recall(const struct files *files, inquiry *work, const char *question)
@@ -26,7 +27,8 @@ static struct remembered *remember(struct files *files, inquiry *work, const cha
                                    struct answer answer)
 {
     struct remembered *const entry = arena_alloc(files->arena, sizeof *entry);
-    *entry = (struct remembered){files->answers, work, arena_string(files->arena, question), answer, NULL};
+    *entry =
+        (struct remembered){files->answers, work, arena_string(files->arena, question), answer, NULL, false};
     return files->answers = entry;
 }
 
@@ -91,6 +93,15 @@ struct text_file files_read(struct files *files, const char *path, const char *n
 void files_substitute(struct files *files, const struct source *source)
 {
     remember(files, read_text, source->path, (struct answer){FILE_READ, ""})->source = source;
+    files->answers->is_substitute = true;
+}
+
+const void *files_substitutes(const struct files *files)
+{
+    const struct remembered *entry = files->answers;
+    while (entry != NULL && !entry->is_substitute)
+        entry = entry->next;
+    return entry;
 }
 
 const struct source *files_next_source(const struct files *files, const struct remembered **cursor)

@@ -46,6 +46,8 @@ struct text_file {
 struct text_file files_read(struct files *files, const char *path, const char *name);
 /* From now on the file holds this text, which must outlive `files`.  Restoring `answers` undoes it. */
 void files_substitute(struct files *files, const struct source *source);
+/* Differs whenever the substitutes in force do. */
+const void *files_substitutes(const struct files *files);
 /* The files that were read so far, in turn: start with *cursor == NULL, and stop at NULL. */
 const struct source *files_next_source(const struct files *files, const struct remembered **cursor);
 /* Whether some question went unanswered for lack of time. */

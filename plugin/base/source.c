@@ -12,3 +12,14 @@ const char *source_line(struct arena *arena, const struct source *source, uint32
     return at != NULL ? arena_copy(arena, at, (size_t)least((int64_t)strcspn(at, "\r\n"), LONGEST_LINE))
                       : NULL;
 }
+
+struct place exact_place(struct place place)
+{
+    if (!has_span(place) || place.source == NULL || place.start > place.source->length)
+        return place;
+    const char *const end = place.source->text + place.start;
+    place.line = 1;
+    for (const char *at = place.source->text; (at = memchr(at, '\n', (size_t)(end - at))) != NULL; at++)
+        place.line++;
+    return place;
+}

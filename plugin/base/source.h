@@ -38,3 +38,5 @@ static inline struct place end_of(struct place place)
 
 /* The first kilobyte of a line, without its line break; NULL if there is no such line. */
 const char *source_line(struct arena *arena, const struct source *source, uint32_t line);
+/* With the line on which its span starts, where text that was put together has left that inexact. */
+struct place exact_place(struct place place);

@@ -25,8 +25,8 @@ void gather(struct files *files, const struct site *site, struct job *job)
 {
     struct arena *const arena = files->arena;
     job->files = files;
-    job->sources = arena_alloc(arena, sizeof *job->sources);
-    *job->sources = (struct source_cache){.arena = arena, .files = files};
+    job->evaluations = arena_alloc(arena, sizeof *job->evaluations);
+    job->search_path = getenv("PATH");
     job->submit_folder = job->submit_folder != NULL ? job->submit_folder : current_folder(arena);
     job->home = getenv("HOME");
     if (job->client != CLIENT_SBATCH)

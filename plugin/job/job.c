@@ -2,11 +2,31 @@
 
 #include "base/file.h"
 
-void job_substitute(struct arena *arena, struct job *job, const struct source *source)
+struct workload job_workload(struct arena *arena, const struct site *site, const struct policy *policy,
+                             const struct fit *fit, const struct job *job)
 {
-    files_substitute(job->files, source);
-    job->sources = arena_alloc(arena, sizeof *job->sources);
-    *job->sources = (struct source_cache){.arena = arena, .files = job->files};
+    /* In a heterogeneous job, no line of the script belongs to one component. */
+    if (job->script == NULL || job->components > 1)
+        return (struct workload){0};
+    static struct files out_of_reach; /* nothing is ever remembered in it */
+    struct evaluations own = {0};
+    const struct surroundings surroundings = {.request = &job->request,
+                                              .fit = fit,
+                                              .policy = policy,
+                                              .own_programs = {site->programs, site->program_count},
+                                              .inherited = job->granted.inherited,
+                                              .folder = job_folder(arena, job),
+                                              .submit_folder = job->submit_folder,
+                                              .home = job->home,
+                                              .search_path = job->search_path,
+                                              .arguments = job->arguments,
+                                              .release = job->release,
+                                              .is_batch = job->client == CLIENT_SBATCH,
+                                              .request_is_whole = job->phase == PHASE_SUBMISSION,
+                                              .files = job->files != NULL ? job->files : &out_of_reach,
+                                              .evaluations =
+                                                  job->evaluations != NULL ? job->evaluations : &own};
+    return script_evaluate(arena, job->script, &surroundings);
 }
 
 const char *job_folder(struct arena *arena, const struct job *job)

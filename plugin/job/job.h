@@ -20,17 +20,18 @@ struct job {
     const struct script *script;
     const char *script_name;
     struct words arguments;
-    bool skips_advice;  /* only whether rules fire matters, as in a replay */
-    bool script_unseen; /* there is one, but it came on a pipe or could not be read */
-    const char *submit_folder, *home;
+    bool skips_advice;    /* only whether rules fire matters, as in a replay */
+    bool script_unseen;   /* there is one, but it came on a pipe or could not be read */
+    bool may_get_options; /* a file that is checked by itself may be submitted with more of them */
+    const char *submit_folder, *home, *search_path;
 
-    struct files *files; /* NULL: none can be read */
-    struct source_cache *sources;
+    struct files *files;             /* NULL: none can be read */
+    struct evaluations *evaluations; /* NULL: none are kept */
     const struct history *history;
     bool folder_missing[2]; /* of --output and --error */
 
     struct granted granted;  /* at submission, only what it will inherit */
-    bool read_at_submission; /* at allocation: the script and its files were judged before */
+    bool read_at_submission; /* at allocation: submission read files that cannot be read now */
 };
 
 /* Whether the script was typed on the command line, as for srun and --wrap. */
@@ -39,8 +40,9 @@ static inline bool is_command_line(const struct job *job)
     return job->client != CLIENT_SBATCH || states(&job->request, OPT_WRAP);
 }
 
-/* Lets this copy of a job see another text in one of its files, until `files->answers` is restored. */
-void job_substitute(struct arena *arena, struct job *job, const struct source *source);
+/* What the script will run. It is not understood if there is none, or if the job is heterogeneous. */
+struct workload job_workload(struct arena *arena, const struct site *site, const struct policy *policy,
+                             const struct fit *fit, const struct job *job);
 /* The folder that the script starts in, or NULL. */
 const char *job_folder(struct arena *arena, const struct job *job);
 /* The text of a line of the script; NULL if there is none. */

@@ -26,23 +26,6 @@ static struct history *fetch(struct files *files, const char *folder, struct his
     return history;
 }
 
-/* Which files a script runs shows only by following it. */
-static struct workload follow_script(struct arena *arena, const struct site *site, const struct job *job)
-{
-    const struct fit fit = fit_request(arena, site, NULL, &job->request);
-    const struct surroundings surroundings = {.request = &job->request,
-                                              .fit = &fit,
-                                              .catalog =
-                                                  catalog_new(arena, site->programs, site->program_count),
-                                              .inherited = job->granted.inherited,
-                                              .folder = job_folder(arena, job),
-                                              .submit_folder = job->submit_folder,
-                                              .home = job->home,
-                                              .arguments = job->arguments,
-                                              .sources = job->sources};
-    return script_evaluate(arena, job->script, &surroundings);
-}
-
 const struct history *recall_history(const struct site *site, const struct job *job)
 {
     struct arena *const arena = job->files->arena;
@@ -51,7 +34,9 @@ const struct history *recall_history(const struct site *site, const struct job *
     if (folder == NULL)
         return NULL;
     const uint64_t context = job_context(arena, job, own_variable);
-    (void)follow_script(arena, site, job);
+    /* Which files a script runs shows only by following it. */
+    const struct fit fit = fit_request(arena, site, NULL, &job->request);
+    (void)job_workload(arena, site, &site->policy, &fit, job);
     const struct history_key key = family_key(arena, job, context);
     if (files_timed_out(job->files))
         return NULL;

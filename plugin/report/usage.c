@@ -78,7 +78,7 @@ static void put_memory(struct text *text, const struct measured *use)
                    use->peak_may_be_low && !ran_out ? ", from too few samples to rely on" : ""));
 }
 
-static void put_gpu(struct text *text, const struct gpu_use *gpu)
+static void put_gpu(struct text *text, const struct gpu_figures *gpu)
 {
     struct arena *const arena = text->arena;
     const char *const memory = gpu->megabytes > 0 ? format(arena, ", %s of %s at the peak",

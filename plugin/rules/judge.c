@@ -1,5 +1,7 @@
 #include "rules/judge.h"
 
+#include "rules/evidence.h"
+
 #include <strings.h>
 
 enum { MOST_PARTITIONS_NAMED = 512 };
@@ -32,7 +34,7 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
     const uint32_t doubtful = (partition == NULL && trial->site->partition_count > 0 ? RESTS_ON_SITE : 0U) |
                               (may_lift_limits(trial->site, &job->request) ? LIFTABLE : 0U);
     struct findings findings = {0};
-    trial->limit = or_else(trial->limit, subject.work.limit);
+    trial->limit = or_else(trial->limit, why_not_followed(&subject));
     trial->obstacles &= obstacles_of(&subject);
     for (size_t i = 0; i < trial->book->count; i++) {
         const struct rule *const rule = trial->book->rules[i];
@@ -40,7 +42,7 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
                                   .component = job->component,
                                   .partition = partition != NULL ? partition->name : NULL};
         if ((only != NULL && finding_of(*only, rule) == NULL) || !rule_applies(&subject, rule) ||
-            !rule->check(&subject, &finding))
+            !rule->check(&subject, &finding) || !weigh_evidence(&subject, &finding))
             continue;
         finding.level = rule_level(subject.policy, rule);
         finding.doubtful |= (rule->traits & doubtful) != 0;
@@ -174,9 +176,7 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
     const struct findings findings = run_everywhere(&trial, job, NULL);
     verdict->obstacles = trial.obstacles;
     if (trial.limit != NULL && chosen != CHECK_OFF)
-        words_add(arena, &verdict->notices,
-                  format(arena, "%s: only the options were checked, not the commands: %s", job->script_name,
-                         trial.limit));
+        words_add(arena, &verdict->notices, trial.limit);
     if (findings.count == 0)
         return;
 

@@ -52,7 +52,7 @@ const struct rulebook *rulebook_new(struct arena *arena, const struct site *site
     struct rulebook *const book = arena_alloc(arena, sizeof *book);
     *book = builtin_book;
     book->site = site;
-    book->catalog = catalog_new(arena, site->programs, site->program_count);
+
     return book;
 }
 

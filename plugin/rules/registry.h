@@ -1,10 +1,10 @@
-/* The rules in force at a site, with the programs that it knows. */
+/* The rules in force at a site. */
 #pragma once
 #include "rules/rule.h"
 
 struct rulebook {
     const struct site *site;
-    const struct catalog *catalog;
+
     const struct rule *const *rules; /* in the order in which findings are shown */
     size_t count;
 };

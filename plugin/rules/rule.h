@@ -26,6 +26,13 @@ struct subject {
     bool is_trial; /* advice is being tried out, so only whether a rule fires matters */
 };
 
+/* What a finding says of the work, which decides what code that was not read does to it. */
+enum claim {
+    AT_LEAST,      /* one line shows it, or it is not about the work at all */
+    AT_MOST,       /* it holds only if all that runs is known */
+    LIKELY_AT_MOST /* the request suggests it, but unread code could make it false */
+};
+
 struct finding {
     const struct rule *rule;
     enum level level;
@@ -35,7 +42,9 @@ struct finding {
     const struct job *job;             /* as it was judged, for the solver; NULL if `judge` did not find it */
     const struct advice *advice;       /* what the solver made of the fixes */
     int64_t idle_cores;
-    bool doubtful;    /* it rests on something that may not hold, so it never rejects */
+    enum claim claim;
+    const char *counted_by_convention; /* the program, if the finding rests on that */
+    bool doubtful;                     /* it rests on something that may not hold, so it never rejects */
     bool too_new;     /* for the site's edition, so that the site's strict mode leaves it a warning */
     bool promoted;    /* a warning that strict mode made an error */
     bool runs_anyway; /* although its rule is one that KEEPS_FROM_RUNNING */

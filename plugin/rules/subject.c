@@ -25,19 +25,7 @@ struct subject subject_of(struct arena *arena, const struct rulebook *book, cons
         partition = &granted;
     }
     subject.fit = fit_request(arena, site, partition, &job->request);
-    /* In a heterogeneous job, no line of the script belongs to one component. */
-    if (job->script != NULL && job->components <= 1) {
-        const struct surroundings surroundings = {&job->request,
-                                                  &subject.fit,
-                                                  book->catalog,
-                                                  job->granted.inherited,
-                                                  job_folder(arena, job),
-                                                  job->submit_folder,
-                                                  job->home,
-                                                  job->arguments,
-                                                  job->sources};
-        subject.work = script_evaluate(arena, job->script, &surroundings);
-    }
+    subject.work = job_workload(arena, site, subject.policy, &subject.fit, job);
     return subject;
 }
 

@@ -26,7 +26,7 @@ void note_as_seen(struct arena *arena, const struct verdict *verdict, struct not
     add_rule_ids(arena, &note->seen, verdict->waived);
 }
 
-bool holds_back(const struct rulebook *book, enum reader reader)
+bool holds_back(const struct rulebook *book, enum audience reader)
 {
     return tells_users(book) &&
            (reader == A_PARSER || (reader == A_PROGRAM && book->site->defer_when_merged));
@@ -34,14 +34,14 @@ bool holds_back(const struct rulebook *book, enum reader reader)
 
 /* A log that may never come is no place for a finding. But an extra line may cost a program the id of a job
  * that runs, so only one that is sure not to goes down its pipe. */
-static uint32_t channels_when_held(const struct finding *finding, enum reader reader)
+static uint32_t channels_when_held(const struct finding *finding, enum audience reader)
 {
     if ((finding->rule->traits & KEEPS_FROM_RUNNING) == 0 || finding->runs_anyway)
         return IN_JOB_LOG;
     return reader == A_PROGRAM && !finding->doubtful ? ON_STDERR : ASIDE | IN_JOB_LOG;
 }
 
-struct verdict part_for(struct arena *arena, const struct rulebook *book, enum reader reader,
+struct verdict part_for(struct arena *arena, const struct rulebook *book, enum audience reader,
                         const struct verdict *verdict, enum channel channel)
 {
     struct verdict part = {0};

@@ -13,7 +13,7 @@ void check_waiver_variable(struct arena *arena, const struct rulebook *book, con
 void note_as_seen(struct arena *arena, const struct verdict *verdict, struct note *note);
 
 /* Who reads what sbatch writes to stderr. */
-enum reader {
+enum audience {
     A_PERSON,
     A_PROGRAM, /* it comes down one pipe with the job id */
     A_PARSER   /* the same, under --parsable: any other line would be taken for the id */
@@ -26,7 +26,7 @@ enum channel {
 };
 
 /* What goes this way, of the verdict on a job that is not refused. */
-struct verdict part_for(struct arena *arena, const struct rulebook *book, enum reader reader,
+struct verdict part_for(struct arena *arena, const struct rulebook *book, enum audience reader,
                         const struct verdict *verdict, enum channel channel);
 /* Whether anything may be left for the job's log. */
-bool holds_back(const struct rulebook *book, enum reader reader);
+bool holds_back(const struct rulebook *book, enum audience reader);

@@ -42,11 +42,10 @@ void add_waivers(struct arena *arena, const char *list, struct request *request)
         (void)request_set(arena, request, OPT_HYGIENE_ALLOW, list, 0);
 }
 
-const char *waivers_in_script(struct arena *arena, const struct job *job)
+static const char marker[] = "#HYGIENE";
+
+static void add_ids(struct text *ids, const char *text)
 {
-    static const char marker[] = "#HYGIENE";
-    const char *const text = job->script != NULL ? job->script->source.text : "";
-    struct text ids = {.arena = arena};
     for (const char *at = text; (at = strcasestr(at, marker)) != NULL; at = strchrnul(at, '\n')) {
         const char *const setting = at + strlen(marker) + strspn(at + strlen(marker), " \t-");
         if (strncasecmp(setting, "allow=", strlen("allow=")) != 0 ||
@@ -56,8 +55,17 @@ const char *waivers_in_script(struct arena *arena, const struct job *job)
         const char *end = list + strcspn(list, " \t\r\n\"'");
         while (end[-1] == ',' && *end == ' ')
             end += 1 + strcspn(end + 1, " \t\r\n\"'");
-        text_item(&ids, ",", arena_copy(arena, list, (size_t)(end - list)));
+        text_item(ids, ",", arena_copy(ids->arena, list, (size_t)(end - list)));
     }
+}
+
+const char *waivers_in_script(struct arena *arena, const struct job *job)
+{
+    const struct words comments =
+        job->script != NULL ? script_comments(arena, job->script, marker) : (struct words){0};
+    struct text ids = {.arena = arena};
+    for (size_t i = 0; i < comments.count; i++)
+        add_ids(&ids, comments.items[i]);
     return text_string(&ids);
 }
 

@@ -8,7 +8,10 @@ void point_at(const struct subject *subject, struct finding *finding, enum optio
 
 void point_at_run(struct finding *finding, const struct run *run)
 {
-    finding->place = run->setting.place.line > 0 ? run->setting.place : (struct place){.line = run->line};
+    const struct count *const width = &run->does.width;
+    finding->place = width->place.line > 0 && width->basis > BY_DEFAULT ? width->place : run->place;
+    if (run->does.knowledge != KNOWN && (width->basis == BY_OPTION || width->basis == BY_VARIABLE))
+        finding->counted_by_convention = run->program;
 }
 
 void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores)

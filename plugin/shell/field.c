@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 
+enum { MOST_PIECES = 128 };
+
 void fields_add(struct arena *arena, struct fields *fields, struct field field)
 {
     fields->items = arena_extend(arena, fields->items, fields->count, sizeof field);
@@ -43,13 +45,66 @@ static bool cut_piece(struct piece *piece, uint32_t from, uint32_t to)
 struct field field_slice(struct arena *arena, struct field field, size_t offset, size_t length)
 {
     struct piece *const pieces = arena_alloc(arena, field.piece_count * sizeof *pieces);
-    struct field slice = {arena_copy(arena, field.text + offset, length), field.place, pieces, 0};
+    struct field slice = {arena_copy(arena, field.text + offset, length), field.place, pieces, 0,
+                          field.may_be_several};
     for (size_t i = 0; i < field.piece_count; i++) {
         struct piece piece = field.pieces[i];
         if (cut_piece(&piece, (uint32_t)offset, (uint32_t)(offset + length)))
             pieces[slice.piece_count++] = piece;
     }
     return slice;
+}
+
+static void add_piece(struct field_builder *builder, struct piece piece)
+{
+    if (builder->count == MOST_PIECES)
+        return;
+    struct piece *const pieces =
+        builder->count == 0 ? arena_alloc(builder->text.arena, sizeof piece) : builder->pieces;
+    /* Most fields have one piece, so the room doubles from there. */
+    const bool full = builder->count > 0 && (builder->count & (builder->count - 1)) == 0;
+    builder->pieces = full ? memcpy(arena_alloc(builder->text.arena, 2 * builder->count * sizeof piece),
+                                    pieces, builder->count * sizeof piece)
+                           : pieces;
+    builder->pieces[builder->count++] = piece;
+}
+
+void builder_add(struct field_builder *builder, struct field field, size_t offset, size_t length)
+{
+    for (size_t i = 0; i < field.piece_count; i++) {
+        struct piece piece = field.pieces[i];
+        if (!cut_piece(&piece, (uint32_t)offset, (uint32_t)(offset + length)))
+            continue;
+        piece.offset += (uint32_t)builder->text.length;
+        add_piece(builder, piece);
+    }
+    text_add(&builder->text, field.text + offset, length);
+}
+
+void builder_put(struct field_builder *builder, struct field field)
+{
+    builder_add(builder, field, 0, strlen(field.text));
+}
+
+void builder_mark(struct field_builder *builder, struct piece piece)
+{
+    piece.offset = (uint32_t)builder->text.length - piece.length;
+    add_piece(builder, piece);
+}
+
+struct field builder_field(const struct field_builder *builder, struct place place)
+{
+    return (struct field){text_string(&builder->text), place, builder->pieces, builder->count, false};
+}
+
+struct field fields_join(struct arena *arena, struct fields fields, const char *separator)
+{
+    struct field_builder joined = {.text = {.arena = arena}};
+    for (size_t i = 0; i < fields.count; i++) {
+        text_put(&joined.text, i > 0 ? separator : "");
+        builder_put(&joined, fields.items[i]);
+    }
+    return builder_field(&joined, fields.count > 0 ? fields.items[0].place : (struct place){0});
 }
 
 struct field field_rest(struct arena *arena, struct field field, size_t offset)
@@ -59,7 +114,10 @@ struct field field_rest(struct arena *arena, struct field field, size_t offset)
 
 struct field field_copy(struct arena *arena, struct field field)
 {
-    return field.text != NULL ? field_rest(arena, field, 0) : (struct field){.place = field.place};
+    const size_t size = field.piece_count * sizeof *field.pieces;
+    field.text = field.text != NULL ? arena_string(arena, field.text) : NULL;
+    field.pieces = size > 0 ? memcpy(arena_alloc(arena, size), field.pieces, size) : NULL;
+    return field;
 }
 
 int64_t field_count(struct field field)

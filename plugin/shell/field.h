@@ -6,10 +6,11 @@
 #define UNKNOWN "\1"
 
 enum origin {
-    WRITTEN,   /* as it stands at `place` */
-    INHERITED, /* the value of a variable from the environment, expanded at `place` */
-    MISSING,   /* such a variable is not set; the piece is empty, or what arithmetic made of that */
-    FALLBACK   /* such a variable is not set, and its default was taken */
+    WRITTEN,    /* as it stands at `place` */
+    INHERITED,  /* the value of a variable from the environment, expanded at `place` */
+    MISSING,    /* such a variable is not set; the piece is empty, or what arithmetic made of that */
+    FALLBACK,   /* such a variable is not set, and its default was taken */
+    PREPARATION /* unknown text that a known tool printed, to set itself up through eval */
 };
 
 /* A run of a field's bytes. Pieces travel with a value through assignments and arguments. */
@@ -26,6 +27,7 @@ struct field {
     struct place place; /* the whole word that gave it; for a variable, its assignment */
     const struct piece *pieces;
     size_t piece_count;
+    bool may_be_several; /* an unknown part of it was not quoted, so it may be any number of words */
 };
 
 struct fields {
@@ -52,6 +54,20 @@ struct field field_slice(struct arena *arena, struct field field, size_t offset,
 /* The field from `offset` to its end. */
 struct field field_rest(struct arena *arena, struct field field, size_t offset);
 struct field field_copy(struct arena *arena, struct field field);
+
+/* Start with {.text = {.arena = arena}}. */
+struct field_builder {
+    struct text text;
+    struct piece *pieces;
+    size_t count;
+};
+
+void builder_add(struct field_builder *builder, struct field field, size_t offset, size_t length);
+void builder_put(struct field_builder *builder, struct field field);
+/* Says where the last `piece.length` bytes came from. */
+void builder_mark(struct field_builder *builder, struct piece piece);
+struct field builder_field(const struct field_builder *builder, struct place place);
+struct field fields_join(struct arena *arena, struct fields fields, const char *separator);
 
 /* The count that the field spells, or -1. */
 int64_t field_count(struct field field);

@@ -19,22 +19,65 @@ static const char *skip_escaped(const char *at, char closer)
     return at + 1;
 }
 
-/* `at` is just past the opener. */
-static const char *skip_until(const char *at, char closer, int depth)
+static bool ends_document(const char *line, struct word delimiter)
 {
-    while (at != NULL && *at != closer) {
-        const bool quoted = closer == '"';
-        while (classes[(unsigned char)*at] == 0 && *at != closer && *at != '#')
-            at++;
-        if (*at == closer)
-            break;
+    line += strspn(line, "\t");
+    for (uint32_t i = 0; i < delimiter.length; i++)
+        if (!is_one_of(delimiter.start[i], "'\"\\") && delimiter.start[i] != *line++)
+            return false;
+    return *line == '\n' || *line == '\0';
+}
+
+/* What lets a ")" or a quote stand alone between parentheses. */
+struct inner_syntax {
+    int open_cases;
+    struct word delimiter; /* of a here-document that starts on the next line */
+};
+
+static bool is_keyword_at(const char *at, const char *keyword)
+{
+    if (!starts_with(at, keyword) || !is_one_of(at[strlen(keyword)], " \t\n;)"))
+        return false;
+    while (at[-1] == ' ' || at[-1] == '\t')
+        at--;
+    return is_one_of(at[-1], "(;\n&|{)") || (at[-1] == 'o' && at[-2] == 'd') ||
+           (at[-1] == 'n' && at[-2] == 'e') || (at[-1] == 'e' && at[-2] == 's');
+}
+
+/* Moves past one plain character, a comment or a here-document. */
+static const char *skip_inner(const char *at, struct inner_syntax *inner)
+{
+    if (*at == '#' && is_one_of(at[-1], " \t\n"))
+        return strchrnul(at, '\n');
+    if (*at == '<' && at[1] == '<' && at[2] != '<' && at[-1] != '<') {
+        const char *const name = at + 2 + strspn(at + 2, "- \t");
+        inner->delimiter =
+            (struct word){name, is_digit(*name) ? 0 : (uint32_t)strcspn(name, " \t\n;|&)<>"), 0};
+    }
+    if (*at == '\n' && inner->delimiter.length > 0) {
+        while (*at != '\0' && !ends_document(at + 1, inner->delimiter))
+            at = strchrnul(at + 1, '\n');
+        inner->delimiter.length = 0;
+        return *at != '\0' ? strchrnul(at + 1, '\n') : at;
+    }
+    if (*at == 'c' || *at == 'e')
+        inner->open_cases += is_keyword_at(at, "case") - (inner->open_cases > 0 && is_keyword_at(at, "esac"));
+    return at + 1;
+}
+
+/* `at` is just past the opener. */
+static const char *skip_until(const char *at, char closer, int depth, bool holds_commands)
+{
+    struct inner_syntax inner = {0};
+    const bool quoted = closer == '"';
+    while (at != NULL && (*at != closer || inner.open_cases > 0)) {
         if (*at == '\0')
             return NULL;
-        if (*at == '#' && closer == ')' && is_one_of(at[-1], " \t\n"))
-            at = strchrnul(at, '\n');
-        else if (*at == '\\' || *at == '`' || (*at == '$' && !(quoted && at[1] == '\'')) ||
-                 (!quoted && (*at == '\'' || *at == '"')) || (*at == '(' && closer == ')'))
+        if (*at == '\\' || *at == '`' || (*at == '$' && !(quoted && at[1] == '\'')) ||
+            (!quoted && (*at == '\'' || *at == '"')) || (*at == '(' && closer == ')'))
             at = skip_nested(at, depth + 1);
+        else if (holds_commands || (closer == ')' && *at == '#'))
+            at = skip_inner(at, &inner);
         else
             at++;
     }
@@ -54,14 +97,14 @@ static const char *skip_nested(const char *at, int depth)
     case '`':
         return skip_escaped(at + 1, '`');
     case '"':
-        return skip_until(at + 1, '"', depth);
+        return skip_until(at + 1, '"', depth, false);
     case '(':
-        return skip_until(at + 1, ')', depth);
+        return skip_until(at + 1, ')', depth, false);
     default:
         if (at[1] == '(' || at[1] == '{')
-            return skip_until(at + 2, at[1] == '(' ? ')' : '}', depth);
+            return skip_until(at + 2, at[1] == '(' ? ')' : '}', depth, at[1] == '(');
         if (at[1] == '[')
-            return skip_until(at + 2, ']', depth);
+            return skip_until(at + 2, ']', depth, false);
         return at[1] == '\'' ? skip_escaped(at + 2, '\'') : at + 1;
     }
 }
@@ -73,9 +116,11 @@ const char *skip_construct(const char *at)
 
 static struct token fail(struct lexer *lexer)
 {
-    if (lexer->syntax->status == PARSED)
+    if (lexer->syntax->status == PARSED) {
         lexer->syntax->status = BROKEN;
-    return (struct token){TOKEN_END, {"", 0, lexer->line}, NULL};
+        lexer->syntax->error_line = lexer->line;
+    }
+    return (struct token){.kind = TOKEN_END, .word = {"", 0, lexer->line}};
 }
 
 static void advance(struct lexer *lexer, const char *to)
@@ -110,15 +155,6 @@ static bool read_word(struct lexer *lexer, struct word *word)
     return word->length > 0;
 }
 
-static bool ends_document(const char *line, struct word delimiter)
-{
-    line += strspn(line, "\t");
-    for (uint32_t i = 0; i < delimiter.length; i++)
-        if (!is_one_of(delimiter.start[i], "'\"\\") && delimiter.start[i] != *line++)
-            return false;
-    return *line == '\n' || *line == '\0';
-}
-
 static void skip_documents(struct lexer *lexer)
 {
     for (size_t i = 0; i < lexer->document_count; i++) {
@@ -144,7 +180,12 @@ static void skip_comment(struct lexer *lexer)
         syntax->comments[syntax->comment_count++] =
             (struct comment){lexer->at, lexer->line, lexer->at > lexer->line_start};
     }
-    lexer->at = strchrnul(lexer->at, '\n');
+    const char *const start = lexer->at;
+    lexer->at = strchrnul(start, '\n');
+    const char *const comment =
+        lexer->marker != NULL ? arena_copy(lexer->arena, start, (size_t)(lexer->at - start)) : NULL;
+    if (comment != NULL && strcasestr(comment, lexer->marker) != NULL)
+        words_add(lexer->arena, &lexer->marked, comment);
 }
 
 static void skip_blanks(struct lexer *lexer)
@@ -166,7 +207,12 @@ static struct token read_redirect(struct lexer *lexer, const char *sign)
     const size_t length = is_string || (is_document && sign[2] == '-') || starts_with(sign, "&>>") ? 3
                           : is_one_of(sign[1], "<>&|")                                             ? 2
                                                                                                    : 1;
-    struct token token = {.kind = TOKEN_REDIRECT};
+    const bool is_stdout = sign == lexer->at || (sign == lexer->at + 1 && *lexer->at == '1');
+    struct token token = {.kind = TOKEN_REDIRECT,
+                          .redirection = is_string      ? NODE_HERE_STRING
+                                         : *sign == '<' ? NODE_INPUT
+                                         : is_stdout    ? NODE_OUTPUT
+                                                        : NODE_OTHER_OUTPUT};
     lexer->at = sign + length;
     skip_blanks(lexer);
     if ((is_one_of(*lexer->at, "<>") && lexer->at[1] != '(') || !read_word(lexer, &token.word) ||
@@ -176,6 +222,8 @@ static struct token read_redirect(struct lexer *lexer, const char *sign)
         token.document = lexer->documents[lexer->document_count++] =
             arena_alloc(lexer->arena, sizeof token.word);
         *token.document = token.word;
+        token.redirection =
+            strcspn(token.word.start, "'\"\\ \n") < token.word.length ? NODE_QUOTED_DOCUMENT : NODE_DOCUMENT;
     }
     return token;
 }
@@ -183,7 +231,7 @@ static struct token read_redirect(struct lexer *lexer, const char *sign)
 static struct token take(struct lexer *lexer, enum token_kind kind, uint32_t length)
 {
     lexer->at += length;
-    return (struct token){kind, {lexer->at - length, length, lexer->line}, NULL};
+    return (struct token){.kind = kind, .word = {lexer->at - length, length, lexer->line}};
 }
 
 /* "((" starts arithmetic only if one "))" closes both. */
@@ -192,8 +240,8 @@ static struct token read_open(struct lexer *lexer)
     const char *const end = lexer->at[1] == '(' ? skip_construct(lexer->at + 1) : NULL;
     if (end == NULL || *end != ')')
         return take(lexer, TOKEN_OPEN, 1);
-    const struct token token = {
-        TOKEN_ARITHMETIC, {lexer->at + 2, (uint32_t)(end - lexer->at - 3), lexer->line}, NULL};
+    const struct token token = {.kind = TOKEN_ARITHMETIC,
+                                .word = {lexer->at + 2, (uint32_t)(end - lexer->at - 3), lexer->line}};
     advance(lexer, end + 1);
     return token;
 }

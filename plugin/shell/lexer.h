@@ -21,6 +21,7 @@ enum token_kind {
 struct token {
     enum token_kind kind;
     struct word word;
+    enum syntax_kind redirection;
     struct word *document; /* for <<: filled in once the line has ended */
 };
 
@@ -31,6 +32,8 @@ struct lexer {
     struct syntax *syntax; /* receives comments and errors */
     const char *at, *line_start;
     uint32_t line;
+    const char *marker; /* if set, comments that hold it are added to `marked` */
+    struct words marked;
     struct word *documents[MOST_PENDING_DOCUMENTS]; /* each holds its delimiter until it is read */
     size_t document_count;
 };

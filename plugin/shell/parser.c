@@ -1,6 +1,8 @@
 /* Recursive descent over the grammar of Bash and POSIX sh. After an error it runs out on TOKEN_END. */
 #include "shell/lexer.h"
 
+const struct word all_arguments = {"\"$@\"", 4, 0};
+
 struct parser {
     struct lexer lexer;
     struct token token;
@@ -8,6 +10,7 @@ struct parser {
     size_t pending_count, pending_room;
     size_t reserved_before;
     int depth;
+    uint32_t open_line; /* of the innermost command that has not ended */
 };
 
 static struct node *parse_list(struct parser *parser, bool top_level);
@@ -15,8 +18,11 @@ static struct node *parse_command(struct parser *parser);
 
 static void give_up(struct parser *parser, enum parse_status status)
 {
-    if (parser->lexer.syntax->status == PARSED)
+    if (parser->lexer.syntax->status == PARSED) {
         parser->lexer.syntax->status = status;
+        parser->lexer.syntax->error_line =
+            parser->token.kind == TOKEN_END ? parser->open_line : parser->token.word.line;
+    }
     parser->token.kind = TOKEN_END;
 }
 
@@ -155,7 +161,7 @@ static struct node *parse_for(struct parser *parser)
         while (parser->token.kind == TOKEN_WORD)
             take_word(parser);
     } else if (node->kind == NODE_FOR) {
-        keep_word(parser, (struct word){"\"$@\"", 4, node->line});
+        keep_word(parser, all_arguments);
     }
     attach_words(parser, node);
     (void)accept(parser, TOKEN_SEMICOLON);
@@ -185,9 +191,9 @@ static struct node *parse_case(struct parser *parser)
         attach_words(parser, arm);
         require(parser, accept(parser, TOKEN_CLOSE));
         arm->body = parse_list(parser, false);
-        /* Falling through to the next arm is not followed. */
-        require(parser, at_keyword(parser, "esac") ||
-                            (word_is(parser->token.word, ";;") && accept(parser, TOKEN_ARM_END)));
+        arm->falls_through = word_is(parser->token.word, ";&");
+        arm->tests_on = word_is(parser->token.word, ";;&");
+        require(parser, at_keyword(parser, "esac") || accept(parser, TOKEN_ARM_END));
         skip_newlines(parser);
     }
     require(parser, accept_keyword(parser, "esac"));
@@ -200,7 +206,7 @@ static struct node *parse_test(struct parser *parser)
     advance(parser);
     while (parser->token.kind != TOKEN_END && !at_keyword(parser, "]]")) {
         if (parser->token.kind == TOKEN_REDIRECT)
-            keep_word(parser, (struct word){"<>", 2, node->line}); /* a comparison that is not evaluated */
+            node->orders_text = true;
         if (!accept(parser, TOKEN_NEWLINE))
             take_word(parser);
     }
@@ -219,20 +225,29 @@ static struct node *finish_function(struct parser *parser, struct node *node)
     return node;
 }
 
+/* Returns where the next one goes. */
+static struct node **parse_redirection(struct parser *parser, struct node **tail)
+{
+    struct node *const node = *tail = new_node(parser, parser->token.redirection);
+    node->word_count = 1;
+    node->words = parser->token.document != NULL
+                      ? parser->token.document
+                      : memcpy(arena_alloc(parser->lexer.arena, sizeof *node->words), &parser->token.word,
+                               sizeof *node->words);
+    advance(parser);
+    return &node->next;
+}
+
 static struct node *parse_simple(struct parser *parser)
 {
     struct node *const node = new_node(parser, NODE_COMMAND);
     require(parser, parser->token.kind == TOKEN_WORD || parser->token.kind == TOKEN_REDIRECT);
-    while (parser->token.kind == TOKEN_WORD || parser->token.kind == TOKEN_REDIRECT) {
-        const struct word word = parser->token.word;
-        /* Of redirections, only those to and from a process can do work. */
-        if (parser->token.kind == TOKEN_WORD || (parser->pending_count > 0 && is_one_of(word.start[0], "<>")))
-            keep_word(parser, word);
-        if (parser->token.document != NULL) {
-            node->other = new_node(parser, NODE_COMMAND);
-            node->other->words = parser->token.document;
-        }
-        advance(parser);
+    for (struct node **tail = &node->other;
+         parser->token.kind == TOKEN_WORD || parser->token.kind == TOKEN_REDIRECT;) {
+        if (parser->token.kind == TOKEN_WORD)
+            take_word(parser);
+        else
+            tail = parse_redirection(parser, tail);
     }
     attach_words(parser, node);
     return node->word_count == 1 && parser->token.kind == TOKEN_OPEN ? finish_function(parser, node) : node;
@@ -257,7 +272,7 @@ static struct node *parse_compound(struct parser *parser)
         node = parse_if(parser);
     } else if (at_keyword(parser, "while") || at_keyword(parser, "until")) {
         node = parse_while(parser);
-    } else if (at_keyword(parser, "for")) {
+    } else if (at_keyword(parser, "for") || at_keyword(parser, "select")) {
         node = parse_for(parser);
     } else if (at_keyword(parser, "case")) {
         node = parse_case(parser);
@@ -267,27 +282,33 @@ static struct node *parse_compound(struct parser *parser)
     return node;
 }
 
-static struct node *parse_command(struct parser *parser)
-{
-    if (++parser->depth > DEEPEST_SCRIPT)
-        give_up(parser, TOO_DEEP);
-    const bool may_be_compound =
-        parser->token.kind != TOKEN_WORD || (parser->token.word.length <= strlen("function") &&
-                                             is_one_of(parser->token.word.start[0], "{fiwuc["));
-    struct node *node = may_be_compound ? parse_compound(parser) : NULL;
-    if (node == NULL)
-        node = parse_simple(parser);
-    while (accept(parser, TOKEN_REDIRECT))
-        continue;
-    parser->depth--;
-    return node;
-}
-
 static struct node *wrap(struct parser *parser, enum syntax_kind kind, struct node *first)
 {
     struct node *const node = new_node(parser, kind);
     node->body = first;
     node->line = first->line;
+    return node;
+}
+
+static struct node *parse_command(struct parser *parser)
+{
+    const uint32_t outer_line = parser->open_line;
+    parser->open_line =
+        parser->token.kind != TOKEN_END ? parser->token.word.line : parser->lexer.syntax->last_command_line;
+    if (++parser->depth > DEEPEST_SCRIPT)
+        give_up(parser, TOO_DEEP);
+    const bool may_be_compound =
+        parser->token.kind != TOKEN_WORD || (parser->token.word.length <= strlen("function") &&
+                                             is_one_of(parser->token.word.start[0], "{fiwucs["));
+    struct node *node = may_be_compound ? parse_compound(parser) : NULL;
+    if (node == NULL)
+        node = parse_simple(parser);
+    if (parser->token.kind == TOKEN_REDIRECT)
+        node = wrap(parser, NODE_REDIRECTED, node);
+    for (struct node **tail = &node->other; parser->token.kind == TOKEN_REDIRECT;)
+        tail = parse_redirection(parser, tail);
+    parser->depth--;
+    parser->open_line = outer_line;
     return node;
 }
 
@@ -342,8 +363,9 @@ static struct node *parse_list(struct parser *parser, bool top_level)
         tail = &node->next;
         node->in_background = parser->token.kind == TOKEN_AMPERSAND;
         /* People park notes and data below the last "exit". */
-        if (top_level && node->kind == NODE_COMMAND && node->word_count > 0 &&
-            word_is(node->words[0], "exit"))
+        if (top_level && node->kind == NODE_COMMAND && node->word_count > 0 && !node->in_background &&
+            (word_is(node->words[0], "exit") || (word_is(node->words[0], "exec") && node->word_count > 1 &&
+                                                 is_name_char(node->words[1].start[0]))))
             return first;
         if (!accept(parser, TOKEN_AMPERSAND) && !accept(parser, TOKEN_SEMICOLON) &&
             !accept(parser, TOKEN_NEWLINE))

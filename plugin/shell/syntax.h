@@ -7,8 +7,11 @@ struct word {
     uint32_t length, line;
 };
 
+/* "$@", which a "for" with no list takes. Its line is 0, as it stands in no source. */
+extern const struct word all_arguments;
+
 enum syntax_kind {
-    NODE_COMMAND,    /* words; other: a node whose one word is its here-document */
+    NODE_COMMAND,    /* words; other: its redirections */
     NODE_PIPELINE,   /* body: the stages */
     NODE_CHAIN,      /* body: commands joined by && and || */
     NODE_GROUP,      /* body */
@@ -22,7 +25,15 @@ enum syntax_kind {
     NODE_ARM,        /* words: the patterns; body */
     NODE_FUNCTION,   /* words: the name; body */
     NODE_ARITHMETIC, /* words: the text inside (( )) */
-    NODE_TEST        /* words: what stands inside [[ ]] */
+    NODE_TEST,       /* words: what stands inside [[ ]] */
+    NODE_REDIRECTED, /* body: a compound command; other: its redirections */
+    /* Redirections, each with one word. */
+    NODE_INPUT,
+    NODE_OUTPUT, /* of stdout */
+    NODE_OTHER_OUTPUT,
+    NODE_HERE_STRING,
+    NODE_DOCUMENT,
+    NODE_QUOTED_DOCUMENT
 };
 
 struct node {
@@ -31,7 +42,9 @@ struct node {
     uint32_t word_count, line;
     uint8_t kind; /* enum syntax_kind */
     bool in_background, negated;
-    bool after_failure; /* in a chain: joined by || */
+    bool after_failure;           /* in a chain: joined by || */
+    bool falls_through, tests_on; /* an arm that ends in ;& or ;;& */
+    bool orders_text;             /* [[ ]] with < or >, which is not evaluated */
 };
 
 /* A comment that fills its line. */
@@ -49,10 +62,12 @@ struct syntax {
     struct comment *comments; /* only those that could be directives */
     size_t comment_count;
     uint32_t first_command_line, last_command_line;
+    uint32_t error_line;
 };
 
 enum { DEEPEST_SCRIPT = 200, LARGEST_TREE = 40 << 20 };
 
-/* Reads NUL-terminated text that starts on `line`, up to a top-level "exit". The tree points into the text.
+/* Reads NUL-terminated text that starts on `line`, up to a top-level "exit" or "exec". The tree points into
+ * it.
  */
 struct syntax parse_shell(struct arena *arena, const char *text, uint32_t line);

@@ -26,18 +26,13 @@ static void read_program(struct site_reader *reader, const config_setting_t *gro
         END,
     };
     static const struct field more[] = {NEEDED(nested, role, FIELD_SETTING), END};
-    static const enum role roles[] = {ROLE_HOUSEKEEPING, ROLE_SERIAL,   ROLE_THREADED,
-                                      ROLE_WRAPPER,      ROLE_LAUNCHER, ROLE_SPREADER};
     struct nested nested = {0};
     read_group(reader, group, (struct field_target[]){{fields, &entry, false}, {more, &nested, false}}, 2);
-    site->programs[site->program_count++] = (struct program){
-        .names = words_join(reader->arena, entry.names, " "),
-        .role =
-            roles[read_choice(reader, nested.role, "housekeeping serial threaded wrapper launcher spreader")],
-        .traits = ANY_FOLDER,
-        .count_flags = words_join(reader->arena, entry.count_flags, " "),
-        .value_flags = words_join(reader->arena, entry.value_flags, " "),
-    };
+    const struct words roles = words_split(reader->arena, site_role_names, " ");
+    site->programs[site->program_count++] = site_program(
+        roles.items[read_choice(reader, nested.role, site_role_names)],
+        words_join(reader->arena, entry.names, " "), words_join(reader->arena, entry.count_flags, " "),
+        words_join(reader->arena, entry.value_flags, " "));
 }
 
 static void read_usage(struct site_reader *reader, const config_setting_t *group,

@@ -1,6 +1,6 @@
 /* A cluster as its site file describes it. Sizes are megabytes, times are minutes, and 0 is "not set". */
 #pragma once
-#include "program/programs.h"
+#include "program/program.h"
 
 enum level { LEVEL_OFF, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR };
 

@@ -39,7 +39,7 @@ void print_to_stderr(const char *text)
         (void)write_harmlessly(STDERR_FILENO, text);
 }
 
-enum reader reader_of_stderr(void)
+enum audience reader_of_stderr(void)
 {
     struct stat out;
     struct stat err;

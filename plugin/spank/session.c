@@ -56,7 +56,7 @@ static void report_in_child(struct arena *arena, const void *context, struct tex
     (void)context;
     (void)reply;
     job.files = NULL;
-    job.sources = NULL;
+    job.evaluations = NULL;
     apply_job_names(arena, own_variable, &job.request);
     if (getenv("SLURM_JOB_PARTITION") != NULL)
         (void)request_set(arena, &job.request, OPT_PARTITION, getenv("SLURM_JOB_PARTITION"), 0);

@@ -24,7 +24,7 @@ static struct {
     struct files files;
     struct verdict verdict;
     struct note note;
-    enum reader reader;
+    enum audience reader;
 } submission;
 
 static struct style client_style(bool colour)

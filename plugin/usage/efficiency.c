@@ -40,7 +40,7 @@ int64_t gpu_peak_megabytes(const struct measured *use)
 }
 
 /* One that holds part of a model is needed, however seldom it computes. */
-bool is_idle_gpu(const struct gpu_use *gpu)
+bool is_idle_gpu(const struct gpu_figures *gpu)
 {
     return gpu->mean_percent == 0 && gpu->peak_megabytes <= most(DRIVER_MEGABYTES, gpu->megabytes / 20);
 }

@@ -10,7 +10,7 @@ enum coverage {
 };
 
 /* One GPU that was sampled. */
-struct gpu_use {
+struct gpu_figures {
     const char *node;
     int64_t number;                    /* as in /dev/nvidiaN */
     int64_t mean_percent;              /* of the time in which a kernel ran on it */
@@ -48,7 +48,7 @@ struct measured {
     int64_t nodes_reported;
     int64_t total_megabytes; /* the sum of the nodes' peaks */
     struct words idle_nodes;
-    const struct gpu_use *gpu_uses;
+    const struct gpu_figures *gpu_uses;
     size_t gpu_use_count;
 };
 
@@ -57,7 +57,7 @@ int64_t cpu_efficiency(const struct measured *use);
 int64_t memory_efficiency(const struct measured *use);
 int64_t gpu_efficiency(const struct measured *use); /* the mean of those that were sampled */
 int64_t gpu_peak_megabytes(const struct measured *use);
-bool is_idle_gpu(const struct gpu_use *gpu);
+bool is_idle_gpu(const struct gpu_figures *gpu);
 
 static inline bool is_one_task(const struct measured *use)
 {

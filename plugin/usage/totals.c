@@ -9,7 +9,7 @@ static bool is_most_of(int64_t part, int64_t whole)
 
 /* Returns whether any of the node's GPUs may have been at work. */
 static bool add_gpus(struct arena *arena, const struct node_use *node, int64_t milliseconds,
-                     struct gpu_use **gpus, size_t *count)
+                     struct gpu_figures **gpus, size_t *count)
 {
     int64_t idle = 0;
     for (int64_t number = 0; number < MOST_GPUS && !node->lacks_gpus; number++) {
@@ -20,9 +20,9 @@ static bool add_gpus(struct arena *arena, const struct node_use *node, int64_t m
         const int64_t percent =
             divide_up(times(tally->busy_milliseconds, 100), least(tally->watched_milliseconds, milliseconds));
         *gpus = arena_extend(arena, *gpus, *count, sizeof **gpus);
-        (*gpus)[*count] = (struct gpu_use){node->name, number, least(percent, 100),
-                                           tally->megabytes > 0 ? tally->peak_megabytes : NOT_MEASURED,
-                                           tally->megabytes > 0 ? tally->megabytes : NOT_MEASURED};
+        (*gpus)[*count] = (struct gpu_figures){node->name, number, least(percent, 100),
+                                               tally->megabytes > 0 ? tally->peak_megabytes : NOT_MEASURED,
+                                               tally->megabytes > 0 ? tally->megabytes : NOT_MEASURED};
         idle += is_idle_gpu(&(*gpus)[(*count)++]);
     }
     return idle < node->gpus;
@@ -56,7 +56,7 @@ static void add_cpu(const struct node_use *node, struct measured *use)
 void add_up_nodes(struct arena *arena, struct node_uses nodes, int64_t milliseconds, bool may_work_unseen,
                   struct measured *use)
 {
-    struct gpu_use *gpus = NULL;
+    struct gpu_figures *gpus = NULL;
     int64_t whole_nodes = 0;
     int64_t known_gpus = 0;
     use->cpu_milliseconds = use->peak_megabytes = NOT_MEASURED;

@@ -1,169 +1,134 @@
-/* Follows lists, pipelines and subshells. */
-#include "workload/shell.h"
+/* The way in: hosts a shell for the script, unless an earlier evaluation holds. */
+#include "workload/follower.h"
 
-/* Runs commands in a copy of the shell, and returns how busy they were. */
-static struct activity in_subshell(struct shell *shell, const struct node *node, bool whole_list)
+/* For all the evaluations of one submission together. */
+enum { BASE_STEPS = 1500000, STEPS_FOR_A_BYTE = 3 };
+
+struct evaluated {
+    const struct evaluated *older;
+    const struct script *script;
+    struct surroundings job; /* only what is no part of the facts is compared */
+    const char *exports;
+    const void *substitutes;
+    struct facts facts;
+    struct workload work;
+};
+
+static bool is_slurm_command(const char *name)
 {
-    const size_t mark = branch_open(shell);
-    const struct words arguments = shell->arguments;
-    const struct timeline outer = timeline_enter(shell);
-    (void)(whole_list ? evaluate_list(shell, node) : evaluate(shell, node));
-    struct activity left_running = shell->timeline.background;
-    const struct activity peak = timeline_leave(shell, outer);
-    (void)branch_close(shell, mark);
-    shell->arguments = arguments;
-    shell->flow = FLOW_ON;
-    if (left_running.high.cores == 0)
-        return peak;
-    left_running.high = peak.high;
-    timeline_add_background(shell, left_running);
-    return (struct activity){0};
+    return listed("sbatch srun squeue", name);
 }
 
-/* Stages mostly wait for each other, so their sum is only an upper bound. */
-static void evaluate_pipeline(struct shell *shell, const struct node *stage)
+static void on_unread(void *context, const char *name)
 {
-    struct activity all = {0};
-    for (; stage != NULL; stage = stage->next) {
-        const struct activity one = in_subshell(shell, stage, false);
-        const struct load low = one.low.cores > all.low.cores ? one.low : all.low;
-        all = activity_beside(all, one);
-        all.low = low;
+    struct follower *const follower = context;
+    follower->ran_unread_shell_code = follower->changed_path = true;
+    run_opaque(follower, name);
+}
+
+static void on_write(void *context, struct field path)
+{
+    note_written(context, path.text);
+}
+
+static void on_trap(void *context, struct fields signals)
+{
+    struct follower *const follower = context;
+    for (size_t i = 0; i < signals.count; i++)
+        follower->work.traps_signals |=
+            listed("TERM SIGTERM 15 USR1 SIGUSR1 USR2 SIGUSR2", signals.items[i].text);
+}
+
+static void on_begin(void *context, enum stretch stretch)
+{
+    struct follower *const follower = context;
+    /* A test of a file or a lock may be what gives each task its own work. */
+    follower->work.tasks_may_differ |=
+        stretch == STRETCH_LOOP || (stretch == STRETCH_CHOICE && !follower->work.computes);
+    timeline_begin(&follower->timeline, stretch);
+}
+
+static void on_end(void *context, enum stretch stretch, struct stretch_end ending)
+{
+    timeline_end(&((struct follower *)context)->timeline, stretch, ending);
+}
+
+static void on_pause(void *context, enum pause pause)
+{
+    timeline_pause(&((struct follower *)context)->timeline, pause);
+}
+
+static const struct shell_host host = {
+    .environment = job_variable,
+    .run = interpret_command,
+    .open = open_sourced,
+    .is_installed = is_slurm_command,
+    .unread = on_unread,
+    .assigns = note_assignment,
+    .writes = on_write,
+    .traps = on_trap,
+    .begin = on_begin,
+    .end = on_end,
+    .pause = on_pause,
+};
+
+static bool alike(const char *one, const char *other)
+{
+    return one == other || same(one, other);
+}
+
+static bool still_holds(const struct evaluated *earlier, const struct script *script,
+                        const struct surroundings *job)
+{
+    const struct surroundings *const then = &earlier->job;
+    return earlier->script == script && then->inherited == job->inherited && then->files == job->files &&
+           then->arguments.items == job->arguments.items && then->release == job->release &&
+           then->is_batch == job->is_batch && alike(then->folder, job->folder) &&
+           alike(earlier->exports, value_of(job->request, OPT_EXPORT)) &&
+           earlier->substitutes == files_substitutes(job->files) && facts_hold(&earlier->facts, job);
+}
+
+static void evaluate_afresh(struct arena *arena, struct evaluated *result)
+{
+    const struct surroundings *const job = &result->job;
+    const int64_t allowance =
+        BASE_STEPS + STEPS_FOR_A_BYTE * (int64_t)result->script->source.length - job->evaluations->steps;
+    struct follower follower = {.results = arena, .job = job, .work = {.completeness = ALL_READ}};
+    follower.run = (struct shell_run){.host = &host, .context = &follower, .steps_left = allowance};
+    follower.timeline = (struct timeline){.arena = arena, .work = &follower.work};
+    const bool finished = shell_follow(arena, &follower.run, result->script, job->arguments);
+    job->evaluations->steps += allowance - follower.run.steps_left;
+    result->facts = follower.facts;
+    result->work.limit = follower.run.limit;
+    if (!finished)
+        return;
+    timeline_finish(&follower.timeline);
+    if (!follower.work.computes && follower.idle_use.place.line > 0) {
+        follower.idle_use.launch = follower.work.launch_count > 0 ? follower.work.launches[0] : NULL;
+        follower.idle_use.shares_cpus = follower.work.launch_count > 0;
+        note_unset_use(&follower, follower.idle_use);
     }
-    shell->output = NULL;
-    timeline_add(shell, all);
+    result->work = follower.work;
+    result->work.reads_arguments = follower.run.read_arguments;
+    result->work.understood = true;
 }
 
-static enum truth evaluate_bracket_test(struct shell *shell, const struct node *node)
+struct workload script_evaluate(struct arena *arena, const struct script *script,
+                                const struct surroundings *job)
 {
-    struct words words = {0};
-    for (size_t i = 0; i < node->word_count; i++)
-        words_add(&shell->scratch, &words, expand_string(shell, node->words[i].start, node->words[i].length));
-    return evaluate_test(shell, words, true);
-}
-
-static enum truth evaluate_kind(struct shell *shell, const struct node *node)
-{
-    switch ((enum syntax_kind)node->kind) {
-    case NODE_COMMAND:
-        return evaluate_command(shell, node);
-    case NODE_CHAIN:
-        return evaluate_chain(shell, node->body);
-    case NODE_GROUP:
-        return evaluate_list(shell, node->body);
-    case NODE_TEST:
-        return evaluate_bracket_test(shell, node);
-    case NODE_ARITHMETIC:
-        return truth_of_number(shell, evaluate_arithmetic(shell, expand_string(shell, node->words[0].start,
-                                                                               node->words[0].length)));
-    case NODE_PIPELINE:
-        evaluate_pipeline(shell, node->body);
-        break;
-    case NODE_SUBSHELL:
-        timeline_add(shell, in_subshell(shell, node->body, true));
-        break;
-    case NODE_IF:
-        evaluate_if(shell, node);
-        break;
-    case NODE_CASE:
-        evaluate_case(shell, node);
-        break;
-    case NODE_FUNCTION:
-        function_define(shell, expand_string(shell, node->words[0].start, node->words[0].length), node->body);
-        break;
-    case NODE_WHILE:
-    case NODE_FOR:
-    case NODE_COUNTING:
-        evaluate_loop(shell, node);
-        break;
-    case NODE_BRANCHES:
-    case NODE_ARM:
-        break;
-    }
-    return MAYBE;
-}
-
-enum truth evaluate(struct shell *shell, const struct node *node)
-{
-    const struct arena_mark mark = arena_mark(&shell->scratch);
-    descend(shell);
-    if (node->line > 0)
-        shell->line = shell->pinned_line > 0 ? shell->pinned_line : node->line;
-    const enum truth truth = evaluate_kind(shell, node);
-    shell->depth--;
-    arena_release(&shell->scratch, mark);
-    return node->negated ? negate(truth) : truth;
-}
-
-enum truth evaluate_list(struct shell *shell, const struct node *list)
-{
-    enum truth truth = YES;
-    for (; list != NULL && shell->flow == FLOW_ON; list = list->next) {
-        if (!list->in_background) {
-            truth = evaluate(shell, list);
-            continue;
-        }
-        const struct arena_mark mark = arena_mark(&shell->scratch);
-        const bool was_side_by_side = shell->context.side_by_side;
-        shell->context.side_by_side = true;
-        const struct activity activity = in_subshell(shell, list, false);
-        shell->context.side_by_side = was_side_by_side;
-        shell->work->leaves_processes = true;
-        timeline_add_background(shell, activity);
-        arena_release(&shell->scratch, mark);
-        truth = YES;
-    }
-    return truth;
-}
-
-/* Findings inside the text point at the line that runs it. */
-static void run_parsed(struct shell *shell, const struct syntax *syntax, bool subshell)
-{
-    const uint32_t was_pinned = shell->pinned_line;
-    shell->pinned_line = shell->line;
-    if (syntax->status != PARSED)
-        run_opaque(shell, UNKNOWN);
-    else if (subshell)
-        timeline_add(shell, in_subshell(shell, syntax->commands, true));
-    else
-        (void)evaluate_list(shell, syntax->commands);
-    shell->line = shell->pinned_line;
-    shell->pinned_line = was_pinned;
-}
-
-static struct syntax parse_inner(struct shell *shell, const char *text)
-{
-    /* A function keeps pointing into its text, so such text must outlive the command. */
-    const bool may_define = strchr(text, '(') != NULL || strstr(text, "function") != NULL;
-    struct arena *const arena = may_define ? &shell->heap : &shell->scratch;
-    spend(shell, strlen(text) / 4);
-    return parse_shell(arena, arena_string(arena, text), shell->line);
-}
-
-void evaluate_text(struct shell *shell, const char *text, bool subshell)
-{
-    const struct syntax syntax = parse_inner(shell, text);
-    run_parsed(shell, &syntax, subshell);
-}
-
-const char *capture_output(struct shell *shell, const char *text)
-{
-    const struct syntax syntax = parse_inner(shell, text);
-    const struct node *const only = syntax.status == PARSED ? syntax.commands : NULL;
-    if (only != NULL && only->next == NULL && only->kind == NODE_COMMAND && !only->in_background) {
-        const size_t mark = branch_open(shell);
-        const uint32_t was_pinned = shell->pinned_line;
-        const struct words arguments = shell->arguments;
-        shell->pinned_line = shell->line;
-        descend(shell);
-        (void)evaluate_command(shell, only); /* not evaluate(), which would release the output */
-        shell->depth--;
-        shell->pinned_line = was_pinned;
-        shell->arguments = arguments;
-        shell->flow = FLOW_ON;
-        (void)branch_close(shell, mark);
-        return or_else(shell->output, UNKNOWN);
-    }
-    run_parsed(shell, &syntax, true);
-    return UNKNOWN;
+    if (script->syntax.status != PARSED)
+        return (struct workload){.limit = script->limit};
+    for (const struct evaluated *earlier = job->evaluations->newest; earlier != NULL;
+         earlier = earlier->older)
+        if (still_holds(earlier, script, job))
+            return earlier->work;
+    struct evaluated *const result = arena_alloc(arena, sizeof *result);
+    *result = (struct evaluated){.older = job->evaluations->newest,
+                                 .script = script,
+                                 .job = *job,
+                                 .exports = value_of(job->request, OPT_EXPORT),
+                                 .substitutes = files_substitutes(job->files)};
+    evaluate_afresh(arena, result);
+    job->evaluations->newest = result;
+    return result->work;
 }

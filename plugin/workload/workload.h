@@ -1,30 +1,27 @@
 /* What a job script will run, worked out without running it. */
 #pragma once
 #include "grant/granted.h"
-#include "shell/syntax.h"
-#include "workload/source.h"
+#include "program/behaviour.h"
+#include "shell/shell.h"
 
-/* A count as it was written, so that advice can rewrite it. */
-struct setting {
-    const char *spelling; /* what stands before the number, such as "OMP_NUM_THREADS="; NULL: none */
-    int64_t value;        /* -1: not known */
-    struct place place;
-};
-
-/* One srun, mpirun or site launcher. */
+/* One srun, mpirun or site launcher; or the mpirun inside a program such as ORCA. */
 struct launch {
-    uint32_t line;
+    struct place place;      /* of the whole command */
+    struct place name_place; /* options can be inserted at its end */
     enum role role;
     const char *name;
     struct range ranks;
-    struct setting tasks;         /* its own -n */
+    int64_t node_ranks;           /* on its fullest node, at least */
+    struct count tasks;           /* its own -n */
+    struct count per_node, cpus;  /* its own ranks on each node, and its own -c, as they were written */
     int64_t nodes, cpus_per_task; /* its own -N and -c; 0 if it has none, -1 if not known */
-    bool exact, binds, never_binds;
-    bool overcommits;
+    bool exact, binds, never_binds, overlaps, overcommits;
     bool uncertain; /* it has options that could not be read, or runs only in some cases */
-    bool counts_slots;
-    bool side_by_side;
-    bool names_memory, names_tasks, names_ranks_per_node;
+    bool counts_slots, side_by_side;
+    bool names_memory, names_gpus, names_tasks;
+    bool tells_ranks_apart; /* the shell code that it starts looks at its rank or its host */
+    /* What it takes all of on its nodes, so that no other step can start there. */
+    bool takes_memory, takes_cpus, takes_gpus;
     /* Variables of an enclosing job that still reach it. */
     bool sees_old_tasks, sees_old_memory, sees_old_tres, sees_old_srun_cpus;
 };
@@ -33,28 +30,27 @@ enum thread_source {
     THREADS_ASSUMED, /* from how it was started, or not known at all */
     THREADS_SERIAL,
     THREADS_SET,          /* by a flag, a variable or a pool's size */
-    THREADS_WHOLE_MACHINE /* a pool as large as the node, whatever the job was given */
+    THREADS_WHOLE_MACHINE /* a pool that follows the node, whatever the job was given */
 };
 
 /* One command that computes. */
 struct run {
-    uint32_t line;
+    struct place place;  /* from its program's name to its last word */
+    struct fields words; /* the name first; none for code that was not read */
     const char *program;
-    struct range threads; /* of each process */
-    int64_t processes;    /* that `threads` is spread over, where the program counts both */
+    struct behaviour does;
+    struct range threads; /* the cores of one copy, after the counting conventions */
     enum thread_source source;
-    struct setting setting;
-    struct setting fan; /* the width of the parallel or xargs around it */
+    struct count fan; /* the width of the parallel or xargs around it */
     const struct launch *launch;
-    bool by_variable; /* its threads come from OMP_NUM_THREADS or the like */
-    bool waits_often; /* compilers and data loaders, of which a CPU can carry two */
-    bool conditional, builds;
+    struct field devices; /* CUDA_VISIBLE_DEVICES, if the script sets it to something known; else text NULL */
+    bool conditional, side_by_side;
     bool stays_local; /* it cannot start anything on another node */
 };
 
-/* Busy cores at one moment. */
+/* How much of something is in use at one moment, and the run that takes most of it. */
 struct load {
-    int64_t cores;
+    int64_t amount;
     int64_t commands; /* running side by side through & */
     const struct run *run;
 };
@@ -66,52 +62,92 @@ struct unset_use {
     const struct launch *launch;
     bool breaks_command; /* an empty value is an error here, not just a default */
     bool shares_cpus;    /* it runs beside copies of itself, or may start them */
+    bool was_dropped;    /* the job has it, and a container's clean environment does not */
+};
+
+/* An sbatch command inside the script. */
+struct submission {
+    struct fields words;
+    const char *folder; /* NULL: not known */
+};
+
+enum completeness {
+    PARTLY_READ,    /* something runs that was not read, so it may do anything */
+    BY_CONVENTIONS, /* an unknown program was counted by its flags or by how it is started */
+    ALL_READ
 };
 
 struct workload {
     bool understood;
-    const char *limit;    /* the limit that stopped the reading, if one did */
-    struct load peak;     /* never exceeded; UNBOUNDED if a command is opaque */
-    struct load floor;    /* certainly reached on the first node, launchers aside */
-    int64_t most_counted; /* the peak among the stretches in which no command is opaque */
+    const char *limit; /* the limit that stopped the reading, if one did */
+    enum completeness completeness;
+    const char *counted_by_convention; /* the first such program */
+
+    struct load peak;            /* cores that are never exceeded; UNBOUNDED if a command is opaque */
+    struct load floor;           /* cores that are certainly reached on the first node, launchers aside */
+    struct load gpus;            /* never exceeded */
+    struct load memory;          /* megabytes that programs on one node are certainly told they may take */
+    struct load step_nodes;      /* that steps certainly want at once, each for itself alone */
+    int64_t most_counted;        /* the peak among the stretches in which no command is opaque */
+    const struct run *unawaited; /* still running behind & when the script ends */
+
     bool computes;
     bool may_fill;         /* something is parallel to an unknown degree */
     bool may_spread;       /* something might start work on other nodes */
     bool names_hosts;      /* the script handles the job's node list, or calls ssh and the like */
     bool leaves_processes; /* it may end without waiting for all that it started */
     bool reads_task_count; /* from SLURM_NTASKS or the like, so that changing the tasks changes more */
+    bool reads_arguments;
     bool traps_signals;
-    bool hides_source;        /* a Python, R or Julia file could not be looked at here */
-    struct setting overwrite; /* of SLURM_CPUS_PER_TASK */
+    bool tasks_may_differ;     /* those of an array */
+    bool tests_index;          /* it has a default or a test for the array index */
+    struct place needs_index;  /* where work depends on an array index that is not set */
+    struct place names_index;  /* where such an index is at least part of a word */
+    struct place beside_spool; /* where a file is looked for in Slurm's spool folder */
+    struct place own_path;     /* the $0 that led there */
+    struct count overwrite;    /* of SLURM_CPUS_PER_TASK */
+
     /* The first few hundred of each; the figures above cover them all. */
+    struct words commands; /* the names of all programs, wrappers and launchers too */
     const struct run **runs;
     const struct launch **launches;
     struct unset_use *unset_uses;
-    size_t run_count, launch_count, unset_use_count;
+    struct submission *submissions;
+    size_t run_count, launch_count, unset_use_count, submission_count;
 };
 
-struct script {
-    struct source source;
-    struct syntax syntax;
-    bool is_shell;
-    const char *limit;
+struct evaluated;
+
+/* What one submission has evaluated, and spent on that. Start it zeroed. Whoever releases arena memory that
+ * an evaluation has used must first put `newest` back. */
+struct evaluations {
+    const struct evaluated *newest;
+    int64_t steps;
 };
-
-enum { LARGEST_SCRIPT = 8 << 20 };
-
-/* The text must outlive the result. */
-const struct script *script_parse(struct arena *arena, struct source source);
 
 /* The job that the script will run in. */
 struct surroundings {
     const struct request *request;
     const struct fit *fit;
-    const struct catalog *catalog;
+    const struct policy *policy;
+    struct programs own_programs;
     const struct inherited *inherited;         /* may be NULL */
     const char *folder, *submit_folder, *home; /* NULL: not known */
+    const char *search_path;                   /* likewise */
     struct words arguments;                    /* none: not known */
-    struct source_cache *sources;              /* NULL: read no file */
+    int32_t release;
+    bool is_batch;         /* the script is spooled, and runs on the job's first node */
+    bool request_is_whole; /* so that an option which it lacks was not given */
+    struct files *files;
+    struct evaluations *evaluations;
 };
 
+/* A script is evaluated once for each distinct set of answers that it gets from its surroundings. */
 struct workload script_evaluate(struct arena *arena, const struct script *script,
                                 const struct surroundings *job);
+
+/* A count's number; 0 if there is no count, and -1 if its number is not known. */
+static inline int64_t number_in(struct count count)
+{
+    return count.range.low == count.range.high ? count.range.low : -1;
+}

@@ -29,7 +29,7 @@ void judge_script(struct arena *arena, const struct site *site, const char *scri
         programs[i] = (struct source){base_name(paths[i]), paths[i], source, strlen(source)};
         files_substitute(&files, &programs[i]);
     }
-    struct source_cache sources = {.arena = arena, .files = &files};
+    struct evaluations evaluations = {0};
     const struct inherited inherited = {8, 4, 4, 4, OPT_MEM_PER_CPU};
     struct job job = {.release = strlen(script) % 2 == 0 ? RELEASE(22, 5, 8) : RELEASE(26, 5, 0),
                       .person = &person,
@@ -38,7 +38,7 @@ void judge_script(struct arena *arena, const struct site *site, const char *scri
                       .submit_folder = "/work",
                       .files = &files,
                       .granted.inherited = strlen(script) % 5 == 0 ? &inherited : NULL,
-                      .sources = &sources};
+                      .evaluations = &evaluations};
     struct verdict verdict = {0};
     struct text text = {.arena = arena};
     (void)read_directives(arena, script, 0, &job.request);

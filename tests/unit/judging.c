@@ -33,11 +33,10 @@ struct job test_job(const char *options, const char *script, const char *source)
         .submit_folder = "/work",
         .home = "/home/ada",
         .files = arena_alloc(&arena, sizeof *job.files),
-        .sources = arena_alloc(&arena, sizeof *job.sources),
+        .evaluations = arena_alloc(&arena, sizeof *job.evaluations),
     };
     *job.person = (struct person){.arena = &arena, .name = "ada", .has_account = true};
     *job.files = (struct files){.arena = &arena, .access = FILES_DIRECT};
-    *job.sources = (struct source_cache){.arena = &arena, .files = job.files};
     static const char paths[][12] = {"/work/a.py", "/work/a.R", "/work/a.jl"};
     for (size_t i = 0; source != NULL && i < COUNT_OF(paths); i++)
         plant_file(job.files, paths[i], source);

@@ -9,7 +9,7 @@ static const struct row {
 } rows[] = {
     {.options = "-p whole -N2 --ntasks-per-node=8",
      "srun ./a",
-     "warning[node-underuse]: this job asks for 16 of 64 cores, and test gives it 2 whole nodes | help: use \"--ntasks-per-node=32\"; or, if the program is threaded, \"--cpus-per-task=4\"; or bundle"},
+     "warning[node-underuse]: this job asks for 16 of 64 cores, and test gives it 2 whole nodes (judging a only by how it is started) | help: use \"--ntasks-per-node=32\"; or, if the program is threaded, \"--cpus-per-task=4\"; or bundle"},
     {.options = "-p whole -n18", "python a.py", "use \"--ntasks=1 --cpus-per-task=32\""},
     {.options = "-p whole -n29", "srun ./a"},
     {.options = "-p whole -n28", "srun ./a", "28 of 32"},
@@ -156,7 +156,7 @@ static const struct row {
     {.options = "", "set -e\n#SBATCH --ntasks=TASKS\nmpirun -n 4 ./a", "[directive-ignored]"},
     {.options = "-c2",
      "python fit.py --workers=16",
-     "python runs 16 threads or workers on 2 CPUs | help: use \"--workers=$SLURM_CPUS_PER_TASK\""},
+     "python runs 16 threads or workers on 2 CPUs (judging python only by how it is started) | help: use \"--workers=$SLURM_CPUS_PER_TASK\""},
     {.options = "-c4", "python fit.py --num_workers 8"},
     {.options = "-p whole -c8", "matlab -nodesktop -r a --score 3", "8 of 32"},
     {.options = "-p whole -c8", "./a --maxWorkers 3"},

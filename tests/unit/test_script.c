@@ -13,7 +13,7 @@ static const struct row {
     {.script = "module load x; cd /tmp; echo hi > f; cp a b", 0, 0},
     {.script = "bwa mem -t 8 a | samtools sort -@ 2", 11, 8},
     {.script = "bowtie2 -p8; bowtie2 --threads=4; gzip x", 8, 8},
-    {.script = "bowtie2 $OPTIONS", ANY, 0},
+    {.script = "bowtie2 $OPTIONS", ANY, 1},
     {.script = "./sort --threads 3", 3, 3},
     {.script = "./fit --cpu -f x", ANY, 0},
     {.script = "export OMP_NUM_THREADS=6; ./a", 6, 6},
@@ -117,8 +117,8 @@ static void test_row(const void *pointer)
     const struct row *const row = pointer;
     const struct job job = test_job(row->options, row->script, row->source);
     const struct workload work = read_script(test_site(NULL), &job);
-    assert_int_equal(work.understood ? work.peak.cores : BROKEN_SCRIPT, row->peak);
-    assert_int_equal(work.floor.cores, row->floor);
+    assert_int_equal(work.understood ? work.peak.amount : BROKEN_SCRIPT, row->peak);
+    assert_int_equal(work.floor.amount, row->floor);
 }
 
 static const char *repeated(const char *piece, int count)
@@ -164,21 +164,12 @@ static void a_site_adds_programs(void)
         "programs = ({ names = [\"go\"]; role = \"launcher\"; count_flags = [\"-k\"]; value_flags = [\"--pin\"]; },"
         "{ names = [\"fit\"]; role = \"threaded\"; count_flags = [\"-w\"]; });");
     const struct job job = test_job("-N1", "/opt/bin/go --pin core -k 3 fit -w 5", NULL);
-    assert_int_equal(read_script(site, &job).peak.cores, 15);
-}
-
-static void the_program_table_fits_its_index(void)
-{
-    size_t names = 0;
-    for (size_t i = 0; i < known_program_count; i++)
-        names += words_split(&arena, known_programs[i].names, " ").count;
-    assert_true(names <= MOST_KNOWN_NAMES);
+    assert_int_equal(read_script(site, &job).peak.amount, 15);
 }
 
 int main(void)
 {
     static const struct named_test others[] = {NAMED(limits_are_named), NAMED(growth_stays_within_the_limits),
-                                               NAMED(a_site_adds_programs),
-                                               NAMED(the_program_table_fits_its_index)};
+                                               NAMED(a_site_adds_programs)};
     return RUN_TABLE(rows, test_row) | RUN_TABLE(others, run_named);
 }

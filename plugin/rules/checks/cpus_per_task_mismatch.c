@@ -5,23 +5,24 @@ static bool is_overwritten(const struct subject *subject, struct finding *findin
 {
     const struct workload *const work = &subject->work;
     const int64_t cpus = subject->fit.demand.cpus_per_task;
-    if (!subject->fit.demand.states_cpus || work->overwrite.value <= 0 || work->overwrite.value == cpus)
+    if (!subject->fit.demand.states_cpus || number_in(work->overwrite) <= 0 ||
+        number_in(work->overwrite) == cpus)
         return false;
     for (size_t i = 0; i < work->launch_count; i++)
-        if (work->overwrite.value < cpus &&
+        if (number_in(work->overwrite) < cpus &&
             (work->launches[i]->cpus_per_task != 0 || work->launches[i]->side_by_side))
             return false;
     finding->place = work->overwrite.place;
     finding->message = format(subject->arena,
                               "the script sets SLURM_CPUS_PER_TASK to " I64 ", but each task gets the " I64
                               " of --cpus-per-task",
-                              work->overwrite.value, cpus);
+                              number_in(work->overwrite), cpus);
     finding->help =
         format(subject->arena, "remove this assignment; to change the count, use \"--cpus-per-task=" I64 "\"",
-               work->overwrite.value);
-    if (work->overwrite.value < cpus)
+               number_in(work->overwrite));
+    if (number_in(work->overwrite) < cpus)
         set_idle_cost(subject, finding,
-                      (cpus - work->overwrite.value) * subject->fit.demand.tasks /
+                      (cpus - number_in(work->overwrite)) * subject->fit.demand.tasks /
                               subject->fit.most_threads_per_core +
                           (subject->fit.most_threads_per_core > 1));
     else
@@ -81,7 +82,7 @@ static bool check(const struct subject *subject, struct finding *finding)
         return true;
     for (size_t i = 0; i < subject->work.launch_count && subject->job->client != CLIENT_SRUN; i++) {
         const struct launch *const launch = subject->work.launches[i];
-        finding->place.line = launch->line;
+        finding->place = launch->place;
         if (launch->role == ROLE_SRUN && launch->cpus_per_task == 0 &&
             (is_left_over(subject, launch, finding) || is_not_inherited(subject, launch, finding)))
             return true;

@@ -19,17 +19,17 @@ static const char *fewer_cpus(const struct subject *subject, const struct run *r
 
 static const char *more_work(const struct subject *subject, const struct run *run)
 {
-    const int64_t factor = subject->fit.demand.cpus / subject->work.peak.cores;
-    if (run->fan.value > 0)
-        return format(subject->arena, "%s" I64, run->fan.spelling, run->fan.value * factor);
-    if (run->launch != NULL && run->launch->tasks.value > 1 &&
-        run->launch->tasks.value < subject->fit.demand.tasks)
+    const int64_t factor = subject->fit.demand.cpus / subject->work.peak.amount;
+    if (number_in(run->fan) > 0)
+        return format(subject->arena, "%s" I64, run->fan.spelling, number_in(run->fan) * factor);
+    if (run->launch != NULL && number_in(run->launch->tasks) > 1 &&
+        number_in(run->launch->tasks) < subject->fit.demand.tasks)
         return format(subject->arena, "%s" I64, run->launch->tasks.spelling, subject->fit.demand.tasks);
-    if (run->setting.spelling == NULL || run->source != THREADS_SET || subject->work.peak.commands > 1 ||
+    if (run->does.width.spelling == NULL || run->source != THREADS_SET || subject->work.peak.commands > 1 ||
         (run->launch == NULL && subject->fit.demand.nodes.high > 1))
         return NULL;
-    return format(subject->arena, "%s" I64, run->setting.spelling,
-                  subject->fit.demand.cpus / (subject->work.peak.cores / most(run->threads.high, 1)));
+    return format(subject->arena, "%s" I64, run->does.width.spelling,
+                  subject->fit.demand.cpus / (subject->work.peak.amount / most(run->threads.high, 1)));
 }
 
 /* One program at several widths is a scaling test, whose small runs are deliberate. */
@@ -42,7 +42,8 @@ static bool is_sweep(const struct workload *work, const struct run *widest)
 
         if (same(run->program, widest->program) &&
             (ranks_differ ||
-             (run->threads.high != widest->threads.high && (run->line == widest->line || run->by_variable))))
+             (run->threads.high != widest->threads.high &&
+              (same_place(run->place, widest->place) || run->does.width.basis == BY_VARIABLE))))
             return true;
     }
     return false;
@@ -54,10 +55,9 @@ static bool check(const struct subject *subject, struct finding *finding)
     const struct workload *const work = &subject->work;
     const struct run *const run = work->peak.run;
     if (fit->whole_node || fit->demand.vague || uses_gpus(subject->request) || !work->computes ||
-        work->names_hosts || run == NULL || why_nothing_fits(fit) != FITS ||
-        (work->hides_source && subject->job->read_at_submission))
+        work->names_hosts || run == NULL || why_nothing_fits(fit) != FITS)
         return false;
-    const int64_t busy = work->peak.cores;
+    const int64_t busy = work->peak.amount;
     const int64_t cores = asked_cores(subject);
     const int64_t needed = most(busy, times(memory_in_cores(subject), fit->demand.nodes.low));
     if (times(needed, 2) > cores || cores - busy < 2 || is_sweep(work, run))
@@ -65,7 +65,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const char *const more = more_work(subject, run);
     const char *const fewer = fewer_cpus(subject, run, needed);
     point_at_run(finding, run);
-    finding->doubtful = work->hides_source;
+    finding->claim = AT_MOST;
     finding->message = format(subject->arena, "this job asks for " I64 " CPUs and keeps at most " I64 " busy",
                               fit->demand.cpus, busy);
     finding->help = more != NULL ? format(subject->arena, "use \"%s\", or \"%s\"", more, fewer)

@@ -63,16 +63,16 @@ static const char *help_for_launch(const struct subject *subject, const struct u
     const bool divides = fills_nodes(subject, per_node * threads, usage->node_cores);
     const int64_t ranks = usage->nodes * (divides ? per_node : usage->node_cores);
     const char *const options = more_tasks(subject, usage, divides ? threads : 1);
-    const char *const one_thread = !divides && run->setting.spelling != NULL
-                                       ? format(subject->arena, " and \"%s1\"", run->setting.spelling)
+    const char *const one_thread = !divides && run->does.width.spelling != NULL
+                                       ? format(subject->arena, " and \"%s1\"", run->does.width.spelling)
                                        : "";
     if (launch->tasks.spelling == NULL && !launch->names_tasks && *options != '\0')
         return format(subject->arena, "use \"%s\"%s", options, one_thread);
-    if (launch->tasks.spelling == NULL && run->setting.spelling != NULL && launch->ranks.high > 0)
-        return format(subject->arena, "use \"%s" I64 "\"", run->setting.spelling,
+    if (launch->tasks.spelling == NULL && run->does.width.spelling != NULL && launch->ranks.high > 0)
+        return format(subject->arena, "use \"%s" I64 "\"", run->does.width.spelling,
                       divide_up(usage->nodes * usage->node_cores, launch->ranks.high));
     const char *const per_node_too =
-        launch->names_ranks_per_node
+        launch->per_node.spelling != NULL
             ? format(subject->arena, ", and " I64 " ranks a node", ranks / usage->nodes)
             : "";
     const bool needs_tasks =
@@ -91,17 +91,18 @@ static const char *help_for_script(const struct subject *subject, struct finding
     const struct run *const run = peak->run;
     const char *const by_cpus = more_cpus(subject, usage);
     const int64_t copies = usage->nodes * usage->node_cores /
-                           most(peak->commands > 1 ? peak->cores / peak->commands : run->threads.high, 1);
-    finding->place = (struct place){.line = run->line};
+                           most(peak->commands > 1 ? peak->amount / peak->commands : run->threads.high, 1);
+    finding->place = run->place;
     if (run->fan.spelling != NULL)
         finding->place = run->fan.place;
     else if (run->source == THREADS_SET && run->launch == NULL && peak->commands <= 1)
         point_at_run(finding, run);
     if (run->source == THREADS_SET && advice_works(subject, finding, by_cpus))
         return format(subject->arena, "use \"%s\"%s", by_cpus, srun_reminder(subject));
-    if (run->fan.spelling != NULL && run->fan.value > 0)
-        return format(subject->arena, "use \"%s" I64 "\"", run->fan.spelling,
-                      divide_up(usage->nodes * usage->node_cores, most(peak->cores / run->fan.value, 1)));
+    if (run->fan.spelling != NULL && number_in(run->fan) > 0)
+        return format(
+            subject->arena, "use \"%s" I64 "\"", run->fan.spelling,
+            divide_up(usage->nodes * usage->node_cores, most(peak->amount / number_in(run->fan), 1)));
     if (run->fan.spelling != NULL)
         return format(subject->arena, "give it at least " I64 " inputs, and use \"%s" I64 "\"", copies,
                       run->fan.spelling, copies);
@@ -112,16 +113,17 @@ static const char *help_for_script(const struct subject *subject, struct finding
                       usage->nodes * usage->node_cores);
     const bool has_ranks =
         run->launch != NULL && (run->launch->ranks.high > 1 || run->source == THREADS_ASSUMED);
-    if (peak->commands > 1 || (!has_ranks && run->source == THREADS_SERIAL && run->setting.spelling == NULL))
+    if (peak->commands > 1 ||
+        (!has_ranks && run->source == THREADS_SERIAL && run->does.width.spelling == NULL))
         return format(subject->arena,
                       "run " I64 " such commands at a time, for example with \"parallel -j " I64 "\"", copies,
                       copies / usage->nodes);
     if (has_ranks)
         return help_for_launch(subject, usage, run);
-    if (run->setting.spelling == NULL)
+    if (run->does.width.spelling == NULL)
         return format(subject->arena, "give the pool " I64 " workers", usage->node_cores);
     return format(subject->arena, "use \"%s" I64 "\"%s, or run several such commands side by side",
-                  run->setting.spelling, usage->node_cores / run->processes,
+                  run->does.width.spelling, usage->node_cores / most(run->does.factor, 1),
                   run->launch != NULL && run->launch->cpus_per_task > 0
                       ? format(subject->arena, " and give the step " I64 " CPUs", usage->node_cores)
                       : "");
@@ -132,7 +134,7 @@ static bool script_is_conclusive(const struct workload *work)
 {
     const struct run *const run = work->peak.run;
     return work->computes && !(work->names_hosts && work->launch_count == 0) &&
-           work->peak.cores < UNBOUNDED && run != NULL &&
+           work->peak.amount < UNBOUNDED && run != NULL &&
            (run->launch == NULL || run->launch->names_tasks || run->source != THREADS_ASSUMED ||
             run->launch->cpus_per_task != 0 || run->launch->side_by_side);
 }
@@ -146,7 +148,7 @@ static bool check_placed(const struct subject *subject, struct finding *finding)
         return false;
     const bool conclusive = script_is_conclusive(work);
     const struct usage usage = {fit->smallest->nodes, fit->smallest->kind->cores,
-                                conclusive ? work->peak.cores : fit->demand.cpus};
+                                conclusive ? work->peak.amount : fit->demand.cpus};
     const int64_t cores = usage.nodes * usage.node_cores;
     if (fills_nodes(subject, usage.busy, cores) || (conclusive && fit->demand.tasks_vary))
         return false;
@@ -172,10 +174,7 @@ static bool check_placed(const struct subject *subject, struct finding *finding)
         finding->help = help_for_request(subject, &usage);
         point_at(subject, finding, size_option_of(subject->request));
     }
-    /* A Python, R or Julia file may fill the node, and only submission can look inside it. */
-    if (work->hides_source && subject->job->read_at_submission)
-        return false;
-    finding->doubtful = work->hides_source;
+    finding->claim = conclusive ? AT_MOST : LIKELY_AT_MOST;
     if (asked_for_it)
         finding->help = format(subject->arena, "%s; or remove --exclusive to share the node", finding->help);
     set_idle_cost(subject, finding, cores - usage.busy);

@@ -5,7 +5,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     const struct workload *const work = &subject->work;
     const struct fit *const fit = &subject->fit;
     const int64_t nodes = fit->whole_node ? fit->nodes.low : fit->demand.nodes.low;
-    if (nodes < 2 || !work->computes || work->may_spread || work->names_hosts || work->run_count == 0)
+    if (nodes < 2 || !work->computes || work->may_spread ||
+        (work->names_hosts && work->completeness != ALL_READ) || work->run_count == 0)
         return false;
     const int64_t node_cores = fit->whole_node && fit->smallest != NULL ? fit->smallest->kind->cores
                                                                         : most(fit->demand.cpus / nodes, 1);
@@ -13,7 +14,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     const char *const one_node = task_options(subject, 1, per_node);
     const char *const choices[] = {one_node, task_options(subject, 1, fit->demand.tasks),
                                    task_options(subject, 1, 1)};
-    finding->place.line = (work->peak.run != NULL ? work->peak.run : work->runs[0])->line;
+    finding->place = (work->peak.run != NULL ? work->peak.run : work->runs[0])->place;
+    finding->claim = AT_MOST;
     finding->message =
         format(subject->arena, "this job holds " I64 " nodes, but everything in it runs on the first", nodes);
     finding->help =

@@ -22,7 +22,7 @@ static bool check(const struct subject *subject, struct finding *finding)
         const enum option_id memory = own_memory(subject);
         if (launch->role != ROLE_SRUN || launch->uncertain)
             continue;
-        finding->place.line = launch->line;
+        finding->place = launch->place;
         if (launch->sees_old_memory && !launch->names_memory && memory != OPTION_COUNT &&
             memory != inherited->memory) {
             const char *const name = memory_variable(inherited->memory);

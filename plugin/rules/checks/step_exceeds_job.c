@@ -121,7 +121,7 @@ static bool check(const struct subject *subject, struct finding *finding)
         return false;
     const char *const bigger = bigger_job(subject, finding, &largest);
     const char *const smaller = smaller_step(subject, &largest);
-    finding->place.line = largest.launch->line;
+    finding->place = largest.launch->place;
     finding->message = describe(subject, &largest);
     finding->cost = largest.launch->role == ROLE_SRUN || largest.launch->counts_slots
                         ? "the step fails as soon as the job starts"

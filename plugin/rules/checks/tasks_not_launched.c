@@ -45,21 +45,22 @@ static bool check(const struct subject *subject, struct finding *finding)
         return true;
     }
     run = work->peak.run;
-    if (run == NULL || run->source != THREADS_SERIAL || work->peak.cores != 1 || subject->fit.whole_node ||
+    if (run == NULL || run->source != THREADS_SERIAL || work->peak.amount != 1 || subject->fit.whole_node ||
         uses_gpus(subject->request) || times(memory_in_cores(subject), 2) > asked_cores(subject) ||
         asked_cores(subject) < 2)
         return false;
-    finding->place.line = run->line;
+    finding->place = run->place;
+    finding->claim = AT_MOST;
     finding->message = format(
         subject->arena, "this job asks for " I64 " tasks, but nothing starts them and %s runs on one core",
         demand->tasks, run->program);
     finding->help = format(subject->arena, "use \"%s%s%s\"", task_options(subject, 1, 1),
                            demand->cpus_per_task > 1 ? " --cpus-per-task=1" : "", same_memory(subject, 1));
-    if (run->setting.spelling != NULL)
+    if (run->does.width.spelling != NULL)
         finding->help =
             format(subject->arena,
                    "%s; to use the cores instead, also give \"--cpus-per-task=" I64 "\" and \"%s" I64 "\"",
-                   finding->help, demand->cpus, run->setting.spelling, demand->cpus);
+                   finding->help, demand->cpus, run->does.width.spelling, demand->cpus);
     set_idle_cost(subject, finding, asked_cores(subject) - 1);
     return true;
 }

@@ -13,8 +13,8 @@ static const char *advise(const struct subject *subject, const struct finding *f
                                   ? "$SLURM_CPUS_PER_TASK"
                                   : format(subject->arena, I64, threads);
     const char *const fewer =
-        run->setting.spelling != NULL
-            ? format(subject->arena, "use \"%s%s\"", run->setting.spelling, count)
+        run->does.width.spelling != NULL
+            ? format(subject->arena, "use \"%s%s\"", run->does.width.spelling, count)
             : format(subject->arena, "give the pool " I64 " worker%s", threads, plural(threads));
     return !subject->fit.whole_node && advice_works(subject, finding, bigger)
                ? format(subject->arena, "%s, or \"%s\"%s", fewer, bigger, srun_reminder(subject))
@@ -34,7 +34,7 @@ static bool pool_takes_machine(const struct subject *subject, const struct run *
         machine < UNBOUNDED ? format(subject->arena, " (" I64 " or more)", machine) : "",
         in_cpus(subject, fit->most_node_cpus));
     finding->help =
-        run->setting.place.source != NULL && ends_with(run->setting.place.source->name, ".py")
+        run->does.width.place.source != NULL && ends_with(run->does.width.place.source->name, ".py")
             ? "size it with \"len(os.sched_getaffinity(0))\""
             : format(subject->arena, "give it " I64 " workers", most(fit->most_node_cpus / sharing, 1));
     return true;
@@ -45,7 +45,7 @@ static bool run_exceeds(const struct subject *subject, const struct run *run, st
     const struct fit *const fit = &subject->fit;
     /* Without a site file a CPU may be a core with two hardware threads. */
     const int64_t slack =
-        (fit->smallest == NULL ? fit->most_threads_per_core : 1) * (run->waits_often ? 2 : 1);
+        (fit->smallest == NULL ? fit->most_threads_per_core : 1) * (run->does.waits_often ? 2 : 1);
     const int64_t threads = run->threads.low;
     const int64_t ranks =
         run->launch != NULL && !run->launch->uncertain ? most(run->launch->ranks.low, 1) : 1;
@@ -55,7 +55,7 @@ static bool run_exceeds(const struct subject *subject, const struct run *run, st
         run->launch != NULL && times(ranks, step_cpus) > cpus &&
         (run->launch->cpus_per_task <= 0 || threads <= 2 * step_cpus); /* another rule's matter */
     const bool has_own_counts = fit->demand.states_tasks || fit->demand.states_cpus;
-    if (run->waits_often && !has_own_counts)
+    if (run->does.waits_often && !has_own_counts)
         return false;
     if (run->source != THREADS_SET || threads < 2 || step_is_too_big ||
         times(ranks, threads) <= times(cpus, slack))
@@ -66,7 +66,7 @@ static bool run_exceeds(const struct subject *subject, const struct run *run, st
                   : format(subject->arena, "%s runs " I64 " threads or workers on %s", run->program, threads,
                            in_cpus(subject, cpus));
     const int64_t held = fit->whole_node ? cpus / fit->most_threads_per_core : least(cpus, fit->demand.cpus);
-    finding->help = advise(subject, finding, run, most(held / ranks / run->processes, 1),
+    finding->help = advise(subject, finding, run, most(held / ranks / most(run->does.factor, 1), 1),
                            divide_up(times(ranks, threads), fit->demand.tasks));
     return true;
 }
@@ -78,17 +78,19 @@ static bool copies_exceed(const struct subject *subject, struct finding *finding
     const int64_t cpus = subject->fit.most_node_cpus;
     const int64_t slack = subject->fit.smallest == NULL ? subject->fit.most_threads_per_core : 1;
     /* A helper or two beside the main program mostly sleep. */
-    if (run == NULL || run->waits_often || floor->cores <= times(cpus, slack) + (run->fan.value > 0 ? 0 : 2))
+    if (run == NULL || run->does.waits_often ||
+        floor->amount <= times(cpus, slack) + (number_in(run->fan) > 0 ? 0 : 2))
         return false;
-    const int64_t each = most(run->fan.value > 0 ? floor->cores / run->fan.value : run->threads.low, 1);
+    const int64_t each =
+        most(number_in(run->fan) > 0 ? floor->amount / number_in(run->fan) : run->threads.low, 1);
     const char *const bigger = format(subject->arena, "--cpus-per-task=" I64,
-                                      divide_up(floor->cores, subject->fit.demand.node_tasks));
-    finding->place = run->fan.value > 0 ? run->fan.place : (struct place){.line = run->line};
+                                      divide_up(floor->amount, subject->fit.demand.node_tasks));
+    finding->place = number_in(run->fan) > 0 ? run->fan.place : run->place;
     finding->message =
         format(subject->arena, "commands side by side keep " I64 " threads or processes running on %s",
-               floor->cores, in_cpus(subject, cpus));
+               floor->amount, in_cpus(subject, cpus));
     const char *const fewer =
-        run->fan.value > 0
+        number_in(run->fan) > 0
             ? format(subject->arena, "\"%s" I64 "\"", run->fan.spelling, most(cpus / each, 1))
             : format(subject->arena, "at most " I64 " of them at a time", most(cpus / each, 1));
     finding->help = !subject->fit.whole_node && advice_works(subject, finding, bigger)

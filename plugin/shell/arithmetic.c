@@ -1,5 +1,5 @@
 /* Shell arithmetic, in which any number may be unknown. */
-#include "workload/shell.h"
+#include "shell/state.h"
 
 #include <inttypes.h>
 
@@ -11,7 +11,8 @@ struct number {
 struct calculation {
     struct shell *shell;
     const char *at;
-    const char *mark; /* what the result inherits from its operands */
+    const struct piece *lack; /* a variable that an operand lacked; the result inherits that */
+int skipping; /* inside an operand that may not be evaluated */
     bool failed;
 };
 
@@ -32,12 +33,11 @@ static struct number known(int64_t value)
     return (struct number){value, value > -UNBOUNDED && value < UNBOUNDED};
 }
 
-static void note_marks(struct calculation *calculation, const char *text)
+static void note_lack(struct calculation *calculation, struct field operand)
 {
-    if (strchr(text, FROM_UNSET[0]) != NULL)
-        calculation->mark = FROM_UNSET;
-    else if (strchr(text, FROM_FALLBACK[0]) != NULL && *calculation->mark == '\0')
-        calculation->mark = FROM_FALLBACK;
+    for (size_t i = 0; i < operand.piece_count; i++)
+        if (operand.pieces[i].origin == MISSING || (operand.pieces[i].origin == FALLBACK && calculation->lack == NULL))
+            calculation->lack = &operand.pieces[i];
 }
 
 static bool accept(struct calculation *calculation, const char *sign)
@@ -69,25 +69,36 @@ static struct number apply(const char *sign, struct number left, struct number r
     return known(a == b ? sign[1] == '=' && *sign != '!' : *sign == '!' || *sign == (a < b ? '<' : '>'));
 }
 
+static struct field as_field(const struct calculation *calculation, const char *text)
+{
+    struct field_builder result = {.text = {.arena = &calculation->shell->scratch}};
+    if (calculation->lack != NULL) {
+        struct piece lack = *calculation->lack;
+        lack.length = 0;
+        builder_mark(&result, lack);
+    }
+    text_put(&result.text, text);
+    return builder_field(&result, calculation->shell->situation.place);
+}
+
 static const char *as_text(const struct calculation *calculation, struct number number)
 {
-    return number.known ? format(&calculation->shell->scratch, "%s%" PRId64, calculation->mark, number.value)
-           : same(calculation->mark, FROM_UNSET) ? FROM_UNSET UNKNOWN
-                                                 : UNKNOWN;
+    return number.known ? format(&calculation->shell->scratch, "%" PRId64, number.value) : UNKNOWN;
 }
 
 static struct number value_of_name(struct calculation *calculation, const char *name)
 {
-    const char *text = or_else(variable_get(calculation->shell, name).text, "");
-    note_marks(calculation, text);
-    text = without_marks(calculation->shell, text);
+    const struct field value = variable_read(calculation->shell, name, calculation->shell->situation.place, false);
+    const char *const text = or_else(value.text, "");
+    note_lack(calculation, value);
+    const bool octal = text[0] == '0' && text[1] != '\0';
     const int64_t magnitude = *text == '\0' ? 0 : whole_number(text + (*text == '-'));
-    return magnitude < 0 ? unknown : known(*text == '-' ? -magnitude : magnitude);
+    return magnitude < 0 || octal ? unknown : known(*text == '-' ? -magnitude : magnitude);
 }
 
 static struct number store(struct calculation *calculation, const char *name, struct number number)
 {
-    variable_assign(calculation->shell, name, as_text(calculation, number));
+    variable_assign(calculation->shell, name, as_field(calculation, as_text(calculation, calculation->skipping > 0 ? unknown : number)));
     return number;
 }
 
@@ -98,7 +109,8 @@ static struct number parse_name(struct calculation *calculation, const char *ste
         length++;
     const char *const name = arena_copy(&calculation->shell->scratch, calculation->at, length);
     calculation->at += length + strspn(calculation->at + length, " \t");
-    calculation->failed |= length == 0;
+    if ((calculation->failed |= length == 0))
+return unknown;
     const char *const at = calculation->at;
     if (at[0] == '=' && at[1] != '=') {
         calculation->at++;
@@ -118,7 +130,7 @@ static struct number parse_name(struct calculation *calculation, const char *ste
 static struct number parse_operand(struct calculation *calculation)
 {
     struct number result = unknown;
-    descend(calculation->shell);
+    shell_descend(calculation->shell);
     if (accept(calculation, "++") || accept(calculation, "--")) {
         result = parse_name(calculation, calculation->at[-1] == '+' ? "+" : "-");
     } else if (accept(calculation, "-") || accept(calculation, "+") || accept(calculation, "!")) {
@@ -134,7 +146,7 @@ static struct number parse_operand(struct calculation *calculation)
     } else if (!accept(calculation, UNKNOWN)) {
         result = parse_name(calculation, NULL);
     }
-    calculation->shell->depth--;
+    shell_ascend(calculation->shell);
     return result;
 }
 
@@ -150,43 +162,59 @@ static struct number parse_binary(struct calculation *calculation, int weakest)
             calculation->at = before;
             break;
         }
-        left = apply(operators[i].sign, left, parse_binary(calculation, operators[i].precedence + 1));
+        const int may_skip = operators[i].precedence <= 2;
+calculation->skipping += may_skip;
+left = apply(operators[i].sign, left, parse_binary(calculation, operators[i].precedence + 1));
+calculation->skipping -= may_skip;
     }
     return left;
 }
 
 static struct number parse_expression(struct calculation *calculation)
 {
-    descend(calculation->shell);
+    shell_descend(calculation->shell);
     struct number result = parse_binary(calculation, 1);
     if (!calculation->failed && accept(calculation, "?")) {
-        const struct number if_true = parse_expression(calculation);
+        calculation->skipping++;
+const struct number if_true = parse_expression(calculation);
         calculation->failed |= !accept(calculation, ":");
         const struct number if_false = parse_expression(calculation);
         result = !result.known ? unknown : result.value != 0 ? if_true : if_false;
-        calculation->mark = ""; /* a test is a guard */
+        calculation->skipping--;
+calculation->lack = NULL; /* a test is a guard */
     }
-    calculation->shell->depth--;
+    shell_ascend(calculation->shell);
     return result;
 }
 
-const char *evaluate_arithmetic(struct shell *shell, const char *expression)
+/* An expression that is not understood may still assign to any name in it. */
+static void forget_names(struct shell *shell, const char *expression)
 {
-    struct calculation calculation = {shell, without_marks(shell, expression), "", false};
-    note_marks(&calculation, expression);
+    if (strchr(expression, '=') == NULL && strstr(expression, "++") == NULL && strstr(expression, "--") == NULL)
+        return;
+    const struct words names = words_split(&shell->scratch, expression, " \t\n+-*/%<>=!&|^~?:,()[]#" UNKNOWN);
+    for (size_t i = 0; i < names.count; i++)
+        if (!is_digit(names.items[i][0]))
+            variable_assign(shell, names.items[i], plain_field(UNKNOWN));
+}
+
+struct field evaluate_arithmetic(struct shell *shell, struct field expression)
+{
+    struct calculation calculation = {.shell = shell, .at = expression.text};
+    if (field_count(expression) >= 0 && (*expression.text != '0' || expression.text[1] == '\0'))
+        return expression;
+    note_lack(&calculation, expression);
     struct number result = unknown;
     do
         result = parse_expression(&calculation);
     while (!calculation.failed && accept(&calculation, ","));
     if (!calculation.failed && calculation.at[strspn(calculation.at, " \t\n")] == '\0')
-        return as_text(&calculation, result);
-    return same(calculation.mark, FROM_UNSET) && !is_unknown(expression) ? FROM_UNSET : UNKNOWN;
+        return as_field(&calculation, as_text(&calculation, result));
+    forget_names(shell, expression.text);
+    return as_field(&calculation, UNKNOWN);
 }
 
-enum truth truth_of_number(struct shell *shell, const char *number)
+enum truth truth_of_number(struct field number)
 {
-    number = without_marks(shell, number);
-    const bool is_known = *number != '\0' && !is_unknown(number);
-    shell->compared_unknown |= !is_known;
-    return !is_known ? MAYBE : same(number, "0") ? NO : YES;
+    return is_unknown(number.text) ? MAYBE : same(number.text, "0") ? NO : YES;
 }

@@ -1,0 +1,34 @@
+#include "rules/evidence.h"
+
+bool weigh_evidence(const struct subject *subject, struct finding *finding)
+{
+    const struct workload *const work = &subject->work;
+    const struct job *const job = subject->job;
+    if (finding->claim != AT_LEAST) {
+        const bool is_partial =
+            job->script != NULL && job->components <= 1 && work->completeness == PARTLY_READ;
+        if (job->read_at_submission || (is_partial && finding->claim == AT_MOST))
+            return false;
+        finding->doubtful |= is_partial;
+        finding->counted_by_convention = is_partial ? NULL : work->counted_by_convention;
+    }
+    if (finding->counted_by_convention != NULL)
+        finding->message = format(subject->arena, "%s (judging %.60s only by how it is started)",
+                                  finding->message, finding->counted_by_convention);
+    finding->place = exact_place(finding->place);
+    return true;
+}
+
+const char *why_not_followed(const struct subject *subject)
+{
+    const struct job *const job = subject->job;
+    const char *const words = "only the options were checked, not the commands";
+    if (subject->work.limit != NULL)
+        return format(subject->arena, "%s: %s: %s", job->script_name, words, subject->work.limit);
+    if (job->script == NULL || !job->script->is_shell || job->script->syntax.error_line == 0 ||
+        job->component > 0)
+        return NULL;
+    return format(subject->arena,
+                  "%s:%u: %s: the shell syntax here is broken or never closed; \"bash -n\" says more",
+                  job->script_name, job->script->syntax.error_line, words);
+}

@@ -1,0 +1,14 @@
+/* Reads the options of srun, mpirun and site launchers. */
+#pragma once
+#include "workload/follower.h"
+
+struct launch_options {
+    struct launch launch;
+    bool open_ended; /* its ranks may fill the job */
+    size_t command;  /* index of the program that it starts */
+};
+
+/* Both export what the options hand to the tasks. */
+void read_srun_options(struct follower *follower, struct fields words, struct launch_options *options);
+void read_mpirun_options(struct follower *follower, const struct program *program, struct fields words,
+                         struct launch_options *options);

@@ -1,0 +1,221 @@
+/* A command that computes: what its program does, and what the way that it is started adds to that. */
+#include "workload/follower.h"
+
+static struct field variable_for_program(void *context, const char *name)
+{
+    struct follower *const follower = context;
+    struct field value = shell_exported(follower->run.shell, name);
+    if (!situation_of(follower)->captured)
+        note_lacking_value(follower, value);
+    return follower->work.run_count < MOST_KEPT ? field_copy(follower->results, value) : value;
+}
+
+static struct range resource_for_program(void *context, enum resource resource)
+{
+    struct follower *const follower = context;
+    if (resource == MACHINE_CPUS)
+        return (struct range){FACT(follower, FEWEST_MACHINE_CPUS), FACT(follower, MOST_MACHINE_CPUS)};
+    /* A task may be bound to its own CPUs and GPUs. */
+    const bool launched = follower->context.launch != NULL;
+    if (resource == USABLE_CPUS)
+        return (struct range){launched ? 1 : FACT(follower, FEWEST_CPUS), FACT(follower, MOST_CPUS)};
+    const int64_t gpus = FACT(follower, FEWEST_GPUS);
+    const bool has_all =
+        !launched || (follower->context.launch->node_ranks == 1 && !follower->context.launch->names_gpus &&
+                      FACT(follower, STEPS_TAKE_GPUS));
+    return (struct range){has_all ? gpus : least(gpus, 1), FACT(follower, MOST_GPUS)};
+}
+
+static const char *locate_for_program(void *context, const char *name, bool along_path)
+{
+    if (!along_path && *name != '/' && ((struct follower *)context)->work.own_path.line > 0)
+        note_spool_use(context, name);
+    return locate(context, name, along_path);
+}
+
+static void spend_for_program(void *context, size_t steps)
+{
+    shell_spend(((struct follower *)context)->run.shell, steps);
+}
+
+static enum thread_source source_of(const struct behaviour *does)
+{
+    if (does->width.basis == BY_MACHINE)
+        return THREADS_WHOLE_MACHINE;
+    if (does->width.basis > BY_DEFAULT || (does->cores.high > 1 && does->cores.high < UNBOUNDED))
+        return THREADS_SET;
+    return does->cores.high == 1 ? THREADS_SERIAL : THREADS_ASSUMED;
+}
+
+/* Returns whether it was taken for one core only because it runs beside others. */
+static bool apply_conventions(struct follower *follower, struct run *run)
+{
+    const struct context *const context = &follower->context;
+    if (run->source != THREADS_ASSUMED || run->does.open_ended || run->does.held_back)
+        return false;
+    const bool guessed = run->side_by_side && !run->does.may_take_more &&
+                         (context->task_cpus == 0 || context->fan.spelling != NULL) &&
+                         (context->launch == NULL || context->task_cpus <= 1);
+    if (guessed)
+        run->threads = exactly(1);
+    else if (context->task_cpus > 0)
+        run->threads.high = most(context->task_cpus, run->threads.low);
+    return guessed;
+}
+
+static void note_knowledge(struct follower *follower, const struct run *run)
+{
+    struct workload *const work = &follower->work;
+    const bool is_counted = run->does.knowledge == BY_CONVENTION || run->threads.high < UNBOUNDED;
+    if (run->does.held_back || (run->does.knowledge != KNOWN && !is_counted)) {
+        work->completeness = PARTLY_READ;
+    } else if (run->does.knowledge != KNOWN && work->completeness == ALL_READ) {
+        work->completeness = BY_CONVENTIONS;
+        work->counted_by_convention = arena_string(follower->results, run->program);
+    }
+    /* A launcher in the environment is there for a program to use. */
+    if (run->does.knowledge != KNOWN && follower->launcher_variable != NULL &&
+        !same(shell_exported(follower->run.shell, follower->launcher_variable).text, UNKNOWN))
+        work->names_hosts = work->may_fill = true;
+}
+
+static void note_array_work(struct follower *follower, const struct run *run,
+                            const struct simple_command *command)
+{
+    struct workload *const work = &follower->work;
+    work->tasks_may_differ |=
+        !run->does.repeats_itself || !run->does.reads_no_array_index || situation_of(follower)->only_prints;
+    for (size_t i = 1; follower->may_vary && !work->tasks_may_differ && i < run->words.count; i++)
+        work->tasks_may_differ = locate(follower, run->words.items[i].text, false) == NULL;
+    if (follower->may_vary && !work->tasks_may_differ && command->input.text != NULL)
+        work->tasks_may_differ = locate(follower, command->input.text, false) == NULL;
+}
+
+static int64_t gpus_at_most(struct follower *follower, struct run *run, struct arena *arena)
+{
+    const struct behaviour *const does = &run->does;
+    if (!FACT(follower, HOLDS_GPUS) || (does->gpus == USES_NO_GPU && !does->held_back))
+        return 0;
+    const struct field devices = shell_exported(follower->run.shell, "CUDA_VISIBLE_DEVICES");
+    int64_t gpus =
+        does->gpus == ONE_GPU && !does->held_back ? most(does->gpu_ranks.range.high, 1) : UNBOUNDED;
+    if (devices.text != NULL && !is_unknown(devices.text) && run->words.count > 0) {
+        run->devices = field_copy(arena, devices);
+        if (!does->held_back && !does->spreads)
+            gpus = least(gpus, *devices.text == '-'
+                                   ? 0
+                                   : (int64_t)words_split(scratch_of(follower), devices.text, ", ").count);
+    }
+    return gpus;
+}
+
+/* Past the first few hundred, runs are only counted. */
+static struct arena *arena_for_run(struct follower *follower)
+{
+    const bool is_kept = follower->work.run_count < MOST_KEPT &&
+                         (follower->context.launch == NULL || follower->context.launch_is_kept);
+    return is_kept ? follower->results : scratch_of(follower);
+}
+
+static void add_run(struct follower *follower, struct arena *arena, const struct simple_command *command,
+                    struct behaviour does)
+{
+    struct workload *const work = &follower->work;
+    const struct context *const context = &follower->context;
+    const struct fields words = command->words;
+    struct run *const run = arena_alloc(arena, sizeof *run);
+    const struct run *const kept = arena == follower->results ? run : NULL;
+    if (does.held_back)
+        does.cores.high = UNBOUNDED;
+    *run = (struct run){.place = situation_of(follower)->place,
+                        .words = words,
+                        .program = is_unknown(does.name) ? "the program" : arena_string(arena, does.name),
+                        .does = does,
+                        .threads = does.cores,
+                        .source = source_of(&does),
+                        .fan = context->fan,
+                        .launch = context->launch,
+                        .conditional = situation_of(follower)->conditional,
+                        .side_by_side = follower->timeline.side_by_side};
+    if (words.count > 0 && has_span(run->place) && words.items[0].place.source == run->place.source &&
+        words.items[0].place.start > run->place.start && words.items[0].place.end <= run->place.end)
+        run->place = (struct place){run->place.source, words.items[0].place.line, words.items[0].place.start,
+                                    run->place.end};
+    const bool guessed = apply_conventions(follower, run);
+    run->stays_local =
+        !does.held_back && (does.stays_local || (guessed && !does.spreads && context->container == NULL));
+    note_knowledge(follower, run);
+    note_array_work(follower, run, command);
+    work->computes = true;
+    work->may_fill |= does.open_ended;
+    work->may_spread |= !run->stays_local;
+    work->names_hosts |= does.spreads;
+    if (kept != NULL) {
+        work->runs = arena_extend(arena, work->runs, work->run_count, sizeof(const struct run *));
+        work->runs[work->run_count++] = kept;
+    }
+    if (kept != NULL && does.mpi_ranks.range.low > 1 && context->launch == NULL)
+        note_own_launch(follower, kept);
+
+    /* Beside steps, a program in the background is more likely their driver than a copy. */
+    const bool may_use_other_nodes =
+        run->launch == NULL &&
+        ((!run->stays_local && FACT(follower, MOST_NODES) > 1) || (guessed && work->launch_count > 0));
+    const int64_t gpus = gpus_at_most(follower, run, arena);
+    const int64_t is_sure = !run->conditional;
+    timeline_add(
+        &follower->timeline,
+        (struct activity){
+            {[CORES_AT_MOST] = {may_use_other_nodes ? UNBOUNDED : most(run->threads.high, 1), 0, kept},
+             [GPUS_AT_MOST] = {may_use_other_nodes && gpus > 0 ? UNBOUNDED : gpus, 0, kept},
+             [CORES_AT_LEAST] = {is_sure * run->threads.low, 0, kept},
+             [MEMORY_AT_LEAST] = {is_sure * times(does.memory.range.low, most(does.memory_shares, 1)), 0,
+                                  kept}},
+            guessed});
+}
+
+void run_opaque(struct follower *follower, const char *name)
+{
+    add_run(follower, arena_for_run(follower), &(struct simple_command){0},
+            (struct behaviour){.name = base_name(name), .cores = ANY_COUNT, .held_back = true});
+}
+
+void run_computation(struct follower *follower, const struct program *program,
+                     const struct simple_command *command, bool held_back)
+{
+    struct arena *const arena = arena_for_run(follower);
+    struct simple_command kept = {.input = field_copy(arena, command->input),
+                                  .document = field_copy(arena, command->document)};
+    kept.words = (struct fields){arena_alloc(arena, command->words.count * sizeof *kept.words.items),
+                                 command->words.count};
+    for (size_t i = 0; i < command->words.count; i++) {
+        kept.words.items[i] = field_copy(arena, command->words.items[i]);
+        if (follower->work.own_path.line > 0 && *kept.words.items[i].text == '/')
+            note_spool_use(follower, kept.words.items[i].text);
+    }
+    const struct call call = {.arena = arena,
+                              .files = follower->job->files,
+                              .own_programs = follower->job->own_programs,
+                              .words = kept.words,
+                              .input = kept.input,
+                              .document = kept.document,
+                              .launched = follower->context.launch != NULL,
+                              .in_container = follower->context.container != NULL,
+                              .context = follower,
+                              .variable = variable_for_program,
+                              .resource = resource_for_program,
+                              .locate = locate_for_program,
+                              .spend = spend_for_program};
+    struct behaviour does = program_behaviour(program, &call);
+    if (does.idle && !held_back)
+        return;
+    does.held_back |= held_back;
+    /* A thread variable is not meant for a command that only works out a value, nor for a tool's set-up text.
+     */
+    const bool is_nameless = kept.words.count == 1 && same(kept.words.items[0].text, UNKNOWN);
+    if ((situation_of(follower)->captured && does.knowledge != KNOWN) || is_nameless)
+        does.cores.low = 0;
+    note_lacking_words(follower, kept.words, held_back || does.spreads);
+    note_missing_reads(follower, &does);
+    add_run(follower, arena, &kept, does);
+}
