@@ -18,8 +18,8 @@ enum output_format {
 struct invocation {
     struct arena *arena;
     const char *config, *since, *until, *by, *user, *account, *name, *clusters, *threshold;
-    const char *fix, *diff; /* "" if given without a value */
-    bool facts, project;
+    const char *fix, *diff, *facts; /* "" if given without a value */
+    bool project;
     struct words logs;
     enum output_format format;
     int32_t release;
@@ -30,6 +30,7 @@ struct invocation {
 enum exit_status run_check(const struct invocation *invocation);
 enum exit_status run_explain(const struct invocation *invocation);
 enum exit_status run_init(const struct invocation *invocation);
+enum exit_status run_init_facts(const struct invocation *invocation);
 enum exit_status run_doctor(const struct invocation *invocation);
 enum exit_status run_report(const struct invocation *invocation);
 enum exit_status run_replay(const struct invocation *invocation);

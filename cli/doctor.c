@@ -1,14 +1,13 @@
 /* slurm-hygiene doctor: each way in which an install can fail in silence. */
+#include "doctor.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/version.h"
-#include "cli.h"
-#include "drift.h"
 #include "plugstack.h"
 #include "process.h"
 #include "request/units.h"
+#include "site/facts.h"
 #include "site/trust.h"
-#include "survey.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -17,19 +16,12 @@
 
 enum { LARGEST_PLUGIN = 64 << 20 };
 
-#define FMT(...) format(doctor->arena, __VA_ARGS__)
-
-struct doctor {
-    struct arena *arena;
-    enum exit_status status;
-};
-
-static void tell(const struct doctor *doctor, const char *verdict, const char *message)
+void tell(const struct doctor *doctor, const char *verdict, const char *message)
 {
     printf("%-8s%s\n", verdict, for_terminal(doctor->arena, message));
 }
 
-static bool fail(struct doctor *doctor, const char *message, const char *fix)
+bool fail(struct doctor *doctor, const char *message, const char *fix)
 {
     doctor->status = STATUS_FOUND;
     tell(doctor, "FAILED", message);
@@ -54,14 +46,12 @@ static bool check_access(struct doctor *doctor, const char *path)
         const char *const name = *real != '\0' ? real : "/";
         if (stat(name, &status) != 0)
             return true;
-        const bool shielded = !is_file && (status.st_mode & S_ISVTX) != 0;
         if (!is_administrator(status.st_uid))
             return fail(doctor,
                         FMT("%s belongs to user %u, who is not root, slurm or the owner of slurm.conf", name,
                             (unsigned)status.st_uid),
                         FMT("chown root %s", name));
-        if (!shielded &&
-            ((status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0)))
+        if (others_can_write(&status))
             return fail(doctor, FMT("%s can be written by users other than its owner", name),
                         FMT("chmod go-w %s", name));
         /* On a cluster that one user runs alone, nobody else needs to get in. */
@@ -86,37 +76,14 @@ static const struct site *check_site_file(struct doctor *doctor, const char *pat
                                            : "correct it; until then, no job is checked");
     else
         tell(doctor, "ok", FMT("%s is valid", path));
-    if (site != NULL && check_access(doctor, path))
+    if (site == NULL || !check_access(doctor, path) ||
+        (site->facts != NULL && !check_access(doctor, site->facts->path)))
+        return site;
+    if (distrust != NULL)
+        (void)fail(doctor, distrust, "let only root write it");
+    else
         tell(doctor, "ok", "only trusted users can write it");
     return site;
-}
-
-/* Returns whether the controller answers. */
-static bool check_drift(struct doctor *doctor, const struct site *site)
-{
-    struct survey survey = {0};
-    const char *const failure = survey_cluster(doctor->arena, &survey);
-    if (failure != NULL || site == NULL) {
-        tell(doctor, "skipped",
-             FMT("comparing the site file with the cluster: %s", or_else(failure, "the file is not valid")));
-        return failure == NULL;
-    }
-    const struct words drift = find_drift(doctor->arena, site, survey.site);
-    for (size_t i = 0; i < drift.count; i++)
-        (void)fail(doctor, drift.items[i],
-                   i + 1 == drift.count
-                       ? "run \"slurm-hygiene init\" and copy its nodes and partitions into the site file"
-                       : NULL);
-    for (size_t i = 0; i < site->partition_count; i++) {
-        const struct partition *const live = site_partition(survey.site, site->partitions[i].name);
-        if (live != NULL && live->policy.max_time == 0 && site->partitions[i].policy.max_time > 0)
-            tell(doctor, "note",
-                 FMT("partition %s has no MaxTime, so the file's max_time holds only if a QOS sets it",
-                     live->name));
-    }
-    if (drift.count == 0)
-        tell(doctor, "ok", "it matches the cluster");
-    return true;
 }
 
 static bool check_plugstack(struct doctor *doctor, const struct plugstack *stack, const char *site_file)
@@ -199,7 +166,7 @@ enum exit_status run_doctor(const struct invocation *invocation)
 {
     struct doctor doctor = {invocation->arena, STATUS_CLEAN};
     const char *const path = site_path(invocation);
-    const bool in_reach = check_drift(&doctor, check_site_file(&doctor, path));
+    const bool in_reach = compare_with_cluster(&doctor, check_site_file(&doctor, path));
     const struct plugstack stack = read_plugstack(doctor.arena);
     if (!in_reach && stack.entries == 0)
         tell(&doctor, "skipped",

@@ -1,7 +1,7 @@
 /* slurm-hygiene init: the surveyed cluster as a commented site file. */
 #include "cli.h"
 #include "rules/rule.h"
-#include "survey.h"
+#include "survey/facts.h"
 
 static void put_quoted(struct text *text, const char *string)
 {
@@ -34,14 +34,7 @@ static void put_kind(struct text *text, const struct node_kind *kind)
     text_printf(text, " memory = \"%s\";", size_option(arena, kind->memory));
     if (kind->largest_memory > kind->memory)
         text_printf(text, " largest_memory = \"%s\";", size_option(arena, kind->largest_memory));
-    struct words gpus = {0};
-    for (size_t i = 0; i < kind->gpu_set_count; i++) {
-        const struct gpu_set *const set = &kind->gpu_sets[i];
-        words_add(
-            arena, &gpus,
-            format(arena, "%s%s" I64, or_else(set->type, ""), set->type != NULL ? ":" : "", set->count));
-    }
-    put_list(text, "gpus", gpus);
+    put_list(text, "gpus", gpus_as_words(arena, kind));
     if (kind->features.count > 0)
         put_list(text, "features", kind->features);
     text_put(text, " }");
@@ -79,16 +72,21 @@ static void put_partition(struct text *text, const struct site *site, const stru
     put_quoted(text, partition->name);
     text_printf(text, ";%s%s", partition->is_default ? " default = true;" : "",
                 partition->whole_node ? " whole_node = true;" : "");
+    text_put(text, partition->advise ? "" : " advise = false;");
     put_list(text, "nodes", kinds);
     put_policy(text, " ", "", &partition->policy, &site->policy);
     text_put(text, " }");
 }
 
+static void put_switched_off(struct text *text, const char *ids)
+{
+    const struct words rules = words_split(text->arena, ids, ",");
+    for (size_t i = 0; i < rules.count; i++)
+        text_printf(text, "  %s = \"off\";\n", rules.items[i]);
+}
+
 static void put_rules(struct text *text, const struct survey *survey)
 {
-    bool all_have_gpus = true;
-    for (size_t i = 0; i < survey->site->kind_count; i++)
-        all_have_gpus &= survey->site->kinds[i].gpus > 0;
     text_put(
         text,
         "\n# Levels are \"off\", \"note\", \"warning\" and \"error\"; \"slurm-hygiene explain\" lists the rules.\n"
@@ -96,19 +94,23 @@ static void put_rules(struct text *text, const struct survey *survey)
         "  # cpus-exceed-node = \"error\"; gpu-unavailable = \"error\"; time-too-long = \"error\";\n");
     text_put(text, survey->counts_memory
                        ? "  # memory-exceeds-node = \"error\";\n"
-                       : "  # Slurm does not count memory on this cluster (see SelectTypeParameters).\n"
-                         "  memory-exceeds-node = \"off\"; memory-narrows-nodes = \"off\";\n"
-                         "  memory-strands-cores = \"off\"; memory-on-whole-node = \"off\";\n");
-    text_put(
-        text,
-        all_have_gpus
-            ? "  # Every node has GPUs, so a job that needs none has nowhere else to go.\n  gpu-missing = \"off\";\n};\n"
-            : "};\n");
+                       : "  # Slurm does not count memory on this cluster (see SelectTypeParameters).\n");
+    if (!survey->counts_memory)
+        put_switched_off(text, RULES_THAT_COUNT_MEMORY);
+    if (survey->all_have_gpus) {
+        text_put(text, "  # Every node has GPUs, so a job that needs none has nowhere else to go.\n");
+        put_switched_off(text, RULES_THAT_SPARE_GPU_NODES);
+    }
+    text_put(text, "};\n");
 }
 
 enum exit_status run_init(const struct invocation *invocation)
 {
     struct survey survey = {0};
+    if (invocation->facts != NULL)
+        return run_init_facts(invocation);
+    if (invocation->operands.count > 0)
+        return complain(invocation->arena, "init prints the site file; only \"init --facts\" takes a file");
     const char *const failure = survey_cluster(invocation->arena, &survey);
     if (failure != NULL)
         return complain(invocation->arena, "the cluster could not be read: %s", failure);
@@ -117,7 +119,9 @@ enum exit_status run_init(const struct invocation *invocation)
     text_put(
         &text,
         "# Written by \"slurm-hygiene init\". It rejects nothing as it stands. See hygiene.conf(5) for every\n"
-        "# setting, and run \"slurm-hygiene doctor\" after each change here or in slurm.conf.\n\ncluster = ");
+        "# setting, and run \"slurm-hygiene doctor\" after each change here or in slurm.conf.\n"
+        "# To have QOS, accounts and access lists judged too, run \"slurm-hygiene init --facts cluster.facts\" from\n"
+        "# cron, and put facts = \"cluster.facts\"; in place of what this file copies from Slurm.\n\ncluster = ");
     put_quoted(&text, *site->cluster != '\0' ? site->cluster : "cluster");
     text_put(
         &text,
@@ -133,10 +137,8 @@ enum exit_status run_init(const struct invocation *invocation)
         put_kind(&text, &site->kinds[i]);
         text_put(&text, i + 1 < site->kind_count ? ",\n" : "\n);\n");
     }
-    text_put(
-        &text,
-        "\n# Excuse test and data-moving partitions with: rules = { node-underuse = \"off\"; };\n"
-        "# If a job_submit plugin routes jobs, mark every partition that it may choose as default.\npartitions = (\n");
+    text_put(&text, "\n# Excuse test and data-moving partitions with: rules = { node-underuse = \"off\"; };\n"
+                    "# If a job_submit plugin routes jobs, describe that with \"routes\".\npartitions = (\n");
     for (size_t i = 0; i < site->partition_count; i++) {
         put_partition(&text, site, &site->partitions[i]);
         text_put(&text, i + 1 < site->partition_count ? ",\n" : "\n);\n");

@@ -17,7 +17,7 @@ static const struct option_row {
     {"--clusters", TEXT, MEMBER(clusters), NULL},
     {"--config", TEXT, MEMBER(config), NULL},
     {"--diff", OPTIONAL_TEXT, MEMBER(diff), "all"},
-    {"--facts", SWITCH, MEMBER(facts), NULL},
+    {"--facts", OPTIONAL_TEXT, MEMBER(facts), NULL},
     {"--fix", OPTIONAL_TEXT, MEMBER(fix), "all"},
     {"--format", FORMAT_NAME, MEMBER(format), NULL},
     {"--log", REPEATED_TEXT, MEMBER(logs), NULL},

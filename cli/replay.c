@@ -120,7 +120,7 @@ enum exit_status run_replay(const struct invocation *invocation)
 {
     struct arena *const arena = invocation->arena;
     struct period period;
-    const char *const mistake = read_period(arena, invocation->since, NULL, &period);
+    const char *const mistake = read_period(arena, invocation->since, invocation->until, &period);
     if (mistake != NULL)
         return complain(arena, "replay %s", mistake);
     struct site *const site = open_site(invocation, false);

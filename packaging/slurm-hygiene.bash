@@ -22,7 +22,8 @@ _slurm_hygiene() {
         check) choices="--config= --format= --slurm-release=" ;;
         report) choices="--config= --format=" ;;
         doctor) choices="--config=" ;;
-        replay) choices="--config= --format= --since=" ;;
+        init) choices="--facts" ;;
+        replay) choices="--config= --format= --since= --until=" ;;
         esac
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

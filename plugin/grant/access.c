@@ -102,11 +102,9 @@ static bool lacks_association(const struct site *site, struct person *person, co
            site->facts->cluster.has_users && associations_of(site->facts, person_name(person)) != NULL;
 }
 
-bool may_be_advised(struct arena *arena, const struct site *site, struct person *person,
-                    const struct partition *partition, const struct request *request)
+bool will_run(struct arena *arena, const struct site *site, struct person *person,
+              const struct partition *partition, const struct request *request)
 {
-    if (!partition->advise || partition->slurm.hidden)
-        return false;
     struct request moved = *request;
     (void)request_set(arena, &moved, OPT_PARTITION, partition->name, 0);
     const struct standing standing = standing_of(arena, site, person, partition, &moved);
@@ -121,4 +119,10 @@ bool may_be_advised(struct arena *arena, const struct site *site, struct person 
     const bool qos_is_unread =
         partition->slurm.qos != NULL && standing.qos == NULL && standing.may_lift.partition_qos;
     return !qos_is_unread && find_breach(arena, site, partition, &moved, &fit, &standing).setting == NULL;
+}
+
+bool may_be_advised(struct arena *arena, const struct site *site, struct person *person,
+                    const struct partition *partition, const struct request *request)
+{
+    return partition->advise && !partition->slurm.hidden && will_run(arena, site, person, partition, request);
 }

@@ -22,6 +22,9 @@ struct admission admission_to(struct arena *arena, const struct site *site, stru
                               const struct standing *standing);
 /* Where Slurm puts a job that is sent to this partition: an Alternate takes those of one that takes none. */
 const struct partition *after_alternates(const struct site *site, const struct partition *partition);
-/* False if it is hidden or closed, if it may not admit the job, or if the job is over a limit there. */
+/* False if it is closed, if it may not admit the job, or if the job is over a limit there. */
+bool will_run(struct arena *arena, const struct site *site, struct person *person,
+              const struct partition *partition, const struct request *request);
+/* The same, and it is neither hidden nor kept out of advice by the site. */
 bool may_be_advised(struct arena *arena, const struct site *site, struct person *person,
                     const struct partition *partition, const struct request *request);

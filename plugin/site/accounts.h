@@ -23,6 +23,9 @@ enum limit_kind {
     LIMIT_KINDS
 };
 
+/* For a limit that is set, to a figure that cannot be told. */
+#define UNKNOWN_LIMIT INT64_C(999999999999999)
+
 struct limit {
     enum limit_kind kind;
     const char *resource; /* "cpu", "mem", "gres/gpu:a100"; "" for time and for counts of jobs */

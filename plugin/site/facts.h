@@ -8,6 +8,8 @@
 
 enum { FACTS_FORMAT = 1 };
 
+#define FACTS_TITLE "# Written by \"slurm-hygiene init --facts\"."
+
 /* Limits of a partition that a QOS can lift. */
 struct lifts {
     bool time, max_nodes, min_nodes, partition_qos;
@@ -17,11 +19,12 @@ struct lifts {
 struct cluster_terms {
     int64_t release;
     const char *slurm_user;
-    bool has_users;         /* false without accounting, or where PrivateData hides them */
-    bool needs_association; /* AccountingStorageEnforce */
-    bool enforces_limits;   /* the same */
-    bool bills_largest;     /* PriorityFlags=MAX_TRES */
-    const char *idle_rules; /* that make no sense here, with commas between */
+    bool has_users;               /* false without accounting, or where PrivateData hides them */
+    bool needs_association;       /* AccountingStorageEnforce */
+    bool enforces_limits;         /* the same */
+    bool bills_largest;           /* PriorityFlags=MAX_TRES */
+    const char *idle_rules;       /* that make no sense here, with commas between */
+    const char *empty_partitions; /* that have no nodes just now */
     struct lifts some_qos_lifts;
 };
 

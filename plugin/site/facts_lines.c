@@ -21,6 +21,7 @@ const struct column header_columns[] = {
     INNER_COLUMN(header, terms, enforces_limits, COLUMN_FLAG),
     INNER_COLUMN(header, terms, bills_largest, COLUMN_FLAG),
     INNER_COLUMN(header, terms, idle_rules, COLUMN_TEXT),
+    INNER_COLUMN(header, terms, empty_partitions, COLUMN_TEXT),
     LIFT_COLUMNS(header, terms.some_qos_lifts),
     MEMORY_COLUMNS(header),
     INNER_COLUMN(header, policy, cpus_come_with_gpus, COLUMN_FLAG),
@@ -111,8 +112,7 @@ static int by_bytes(const void *one, const void *other)
 void put_facts(struct text *text, const struct site *site, const struct cluster_terms *cluster, int64_t now,
                struct words index)
 {
-    text_put(text,
-             "# Written by \"slurm-hygiene init --facts\". Do not edit it: override it in the site file.\n");
+    text_put(text, FACTS_TITLE " Do not edit it: override it in the site file.\n");
     put_record(text, "cluster", header_columns,
                &(struct header){FACTS_FORMAT, now, site->cluster, *cluster, site->policy});
     for (size_t i = 0; i < site->kind_count; i++)

@@ -151,9 +151,11 @@ static void read_partition(struct site_reader *reader, const config_setting_t *g
     struct nested nested = {0};
     if (known != NULL)
         reject_twin(reader, group, "partitions");
-    else if (site->facts != NULL && name_of(group) != NULL &&
-             config_setting_get_member(group, "nodes") == NULL)
-        reject_unknown_partition(reader, group, site, name_of(group));
+    if (known == NULL && site->facts != NULL && name_of(group) != NULL &&
+        config_setting_get_member(group, "nodes") == NULL) {
+        need_partition(reader, group, site, name_of(group));
+        return;
+    }
     read_group(reader, group,
                (struct field_target[]){{fields, &partition, false},
                                        {more, &nested, known != NULL},
@@ -168,10 +170,15 @@ static void read_partition(struct site_reader *reader, const config_setting_t *g
         partition;
 }
 
-_Noreturn void reject_unknown_partition(struct site_reader *reader, const config_setting_t *setting,
-                                        const struct site *site, const char *name)
+void need_partition(struct site_reader *reader, const config_setting_t *setting, const struct site *site,
+                    const char *name)
 {
-    struct words known = {0};
+    if (site_partition(site, name) != NULL)
+        return;
+    struct words known =
+        words_split(reader->arena, site->facts != NULL ? site->facts->cluster.empty_partitions : NULL, ",");
+    if (words_have(known, name))
+        return;
     for (size_t i = 0; i < site->partition_count; i++)
         words_add(reader->arena, &known, site->partitions[i].name);
     reject_setting(reader, setting, "no partition is named \"%.60s\"; did you mean \"%s\"?", name,

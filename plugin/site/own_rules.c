@@ -134,9 +134,8 @@ void read_route(struct site_reader *reader, const config_setting_t *group, struc
             "a route is taken before the partition is known and the script is read, so it cannot use partition or runs()");
     const struct words names = words_split(reader->arena, route.partition, ",");
     for (size_t i = 0; i == 0 || i < names.count; i++)
-        if (i == names.count || site_partition(site, names.items[i]) == NULL)
-            reject_unknown_partition(reader, config_setting_get_member(group, "partition"), site,
-                                     i < names.count ? names.items[i] : route.partition);
+        need_partition(reader, config_setting_get_member(group, "partition"), site,
+                       i < names.count ? names.items[i] : route.partition);
     site->routes = arena_extend(reader->arena, site->routes, site->route_count, sizeof route);
     site->routes[site->route_count++] = route;
 }

@@ -11,8 +11,9 @@ void check_policy(struct site_reader *reader, const config_setting_t *group, con
 /* Either list may be NULL if there are facts. */
 void read_hardware(struct site_reader *reader, const config_setting_t *nodes,
                    const config_setting_t *partitions, struct site *site);
-_Noreturn void reject_unknown_partition(struct site_reader *reader, const config_setting_t *setting,
-                                        const struct site *site, const char *name);
+/* Rejects the setting unless the partition exists, if only without nodes. */
+void need_partition(struct site_reader *reader, const config_setting_t *setting, const struct site *site,
+                    const char *name);
 
 /* own_rules.c */
 void read_site_rule(struct site_reader *reader, const config_setting_t *group, struct site *site);

@@ -118,10 +118,25 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
     return context == S_CTX_LOCAL ? guarded(spank, watch_for_stale_variables) : ESPANK_SUCCESS;
 }
 
+/* A waiver may name a rule of the site's. It is let pass where that cannot be told, and where a step only
+ * inherits it, as the rule may have gone while the job waited. */
+static const char *mistake_in_own_options(void)
+{
+    struct request own = plugin.own_options;
+    if (check_own_options(&plugin.arena, builtin_rule_ids(&plugin.arena), &own) == NULL)
+        return NULL;
+    const char *failure = NULL;
+    const char *const inherited = getenv("SLURM_SPANK__SLURM_SPANK_OPTION_hygiene_hygiene_allow");
+    const struct rulebook *const book = load_rulebook(&plugin.arena, &failure);
+    if (book == NULL || (inherited != NULL && same(inherited, value_of(&own, OPT_HYGIENE_ALLOW))))
+        request_clear(&own, OPT_HYGIENE_ALLOW);
+    return check_own_options(&plugin.arena,
+                             book != NULL ? rule_ids(&plugin.arena, book, 0) : (struct words){0}, &own);
+}
+
 static void refuse_bad_options(void)
 {
-    const char *const refusal =
-        check_own_options(&plugin.arena, builtin_rule_ids(&plugin.arena), &plugin.own_options);
+    const char *const refusal = mistake_in_own_options();
     if (refusal == NULL)
         return;
     step_options_are_parsed();

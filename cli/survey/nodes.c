@@ -1,7 +1,7 @@
-#include "survey.h"
+#include "nodes.h"
 
-#include "process.h"
 #include "request/units.h"
+#include "scontrol.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,29 +13,6 @@ struct node {
     int64_t cores, threads, memory;
     const char *gpus, *partitions, *features;
 };
-
-/* The value of KEY= on a line of "scontrol --oneliner", or NULL. Free text such as Reason= comes last. */
-static const char *field(struct arena *arena, const char *line, const char *key)
-{
-    const char *const at = strstr(line, key);
-    const char *const value =
-        at != NULL ? arena_copy(arena, at + strlen(key), strcspn(at + strlen(key), " ")) : NULL;
-    return same(value, "(null)") ? NULL : value;
-}
-
-static int64_t count_field(struct arena *arena, const char *line, const char *key)
-{
-    return most(whole_number(field(arena, line, key)), 0);
-}
-
-/* The value of "Key   = value" in "scontrol show config", or "". */
-static const char *setting(struct arena *arena, const char *config, const char *key)
-{
-    const char *at = strstr(config, format(arena, "\n%s ", key));
-    at = at != NULL ? strchr(at, '=') : NULL;
-    return at != NULL ? arena_copy(arena, at + 1 + (at[1] == ' '), strcspn(at + 1 + (at[1] == ' '), "\n"))
-                      : "";
-}
 
 /* "gpu:a100:4(S:0-1),shard:8" becomes "a100:4". */
 static const char *gpus_in(struct arena *arena, const char *gres)
@@ -59,17 +36,18 @@ static const char *gpus_in(struct arena *arena, const char *gres)
 
 static struct node read_node(struct arena *arena, const char *line)
 {
-    const int64_t cpus = most(count_field(arena, line, " CPUTot="), 1);
+    const int64_t cpus = most(scontrol_count(arena, line, " CPUTot="), 1);
     const int64_t cores = least(
-        most(count_field(arena, line, " Sockets=") * count_field(arena, line, " CoresPerSocket="), 1), cpus);
+        most(scontrol_count(arena, line, " Sockets=") * scontrol_count(arena, line, " CoresPerSocket="), 1),
+        cpus);
     return (struct node){
-        .cores = most(cores - count_field(arena, line, " CoreSpecCount="), 1),
+        .cores = most(cores - scontrol_count(arena, line, " CoreSpecCount="), 1),
         .threads = cpus / cores,
-        .memory =
-            most(count_field(arena, line, " RealMemory=") - count_field(arena, line, " MemSpecLimit="), 1),
-        .gpus = gpus_in(arena, field(arena, line, " Gres=")),
-        .partitions = or_else(field(arena, line, " Partitions="), ""),
-        .features = or_else(field(arena, line, " AvailableFeatures="), ""),
+        .memory = most(
+            scontrol_count(arena, line, " RealMemory=") - scontrol_count(arena, line, " MemSpecLimit="), 1),
+        .gpus = gpus_in(arena, scontrol_field(arena, line, " Gres=")),
+        .partitions = or_else(scontrol_field(arena, line, " Partitions="), ""),
+        .features = or_else(scontrol_field(arena, line, " AvailableFeatures="), ""),
     };
 }
 
@@ -102,7 +80,7 @@ static int by_features(const void *one, const void *other)
 struct grouping {
     struct arena *arena;
     struct site *site;
-    struct words memberships;      /* each kind's partitions */
+    struct words *memberships;     /* each kind's partitions */
     struct words partial_features; /* that only some nodes of a kind have */
 };
 
@@ -139,29 +117,23 @@ static const char *kind_name(const struct grouping *grouping, const struct node_
 static void add_kind(struct grouping *grouping, const struct node *nodes, size_t count)
 {
     struct arena *const arena = grouping->arena;
-    const struct words sets = words_split(arena, nodes->gpus, ",");
     struct node_kind kind = {.count = (int64_t)count,
                              .cores = nodes->cores,
                              .threads_per_core = nodes->threads,
                              .memory = nodes->memory,
-                             .gpu_sets = arena_alloc(arena, sets.count * sizeof(struct gpu_set)),
-                             .gpu_set_count = sets.count,
                              .features = common_features(grouping, nodes, count)};
     for (size_t i = 0; i < count; i++) {
         kind.memory = least(kind.memory, nodes[i].memory);
         kind.largest_memory = most(kind.largest_memory, nodes[i].memory);
     }
-    for (size_t i = 0; i < sets.count; i++) {
-        const struct words parts = words_split(arena, sets.items[i], ":");
-        kind.gpu_sets[i] = (struct gpu_set){parts.count > 1 ? parts.items[0] : NULL,
-                                            whole_number(parts.items[parts.count - 1])};
-        kind.gpus += kind.gpu_sets[i].count;
-    }
+    (void)set_gpus(arena, &kind, words_split(arena, nodes->gpus, ","));
     kind.name = kind_name(grouping, &kind);
     struct site *const site = grouping->site;
     site->kinds = arena_extend(arena, site->kinds, site->kind_count, sizeof kind);
+    grouping->memberships =
+        arena_extend(arena, grouping->memberships, site->kind_count, sizeof(struct words));
+    grouping->memberships[site->kind_count] = words_split(arena, nodes->partitions, ",");
     site->kinds[site->kind_count++] = kind;
-    words_add(arena, &grouping->memberships, nodes->partitions);
 }
 
 static void add_kinds_of_one_shape(struct grouping *grouping, struct node *nodes, size_t count)
@@ -177,7 +149,7 @@ static void add_kinds_of_one_shape(struct grouping *grouping, struct node *nodes
     }
 }
 
-static void group_nodes(struct grouping *grouping, struct words lines)
+static void add_kinds(struct grouping *grouping, struct words lines)
 {
     struct node *const nodes = arena_alloc(grouping->arena, lines.count * sizeof *nodes);
     size_t count = 0;
@@ -192,7 +164,11 @@ static void group_nodes(struct grouping *grouping, struct words lines)
             end++;
         add_kinds_of_one_shape(grouping, nodes + first, end - first);
     }
-    /* A feature that is listed must be listed wherever it exists, or --constraint would be misjudged. */
+}
+
+/* A feature that is listed must be listed wherever it exists, or --constraint would be misjudged. */
+static void drop_partial_features(const struct grouping *grouping)
+{
     for (size_t i = 0; i < grouping->site->kind_count; i++) {
         struct words *const features = &grouping->site->kinds[i].features;
         struct words kept = {0};
@@ -203,67 +179,10 @@ static void group_nodes(struct grouping *grouping, struct words lines)
     }
 }
 
-static void add_partition(const struct grouping *grouping, const char *line, bool all_whole)
+const struct words *group_nodes(struct arena *arena, struct site *site, struct words lines)
 {
-    struct arena *const arena = grouping->arena;
-    struct site *const site = grouping->site;
-    struct partition partition = {
-        .name = field(arena, line, "PartitionName="),
-        .is_default = same(field(arena, line, " Default="), "YES"),
-        .whole_node = all_whole || same(field(arena, line, " OverSubscribe="), "EXCLUSIVE") ||
-                      same(field(arena, line, " Exclusive="), "NODE"),
-        .kinds = arena_alloc(arena, site->kind_count * sizeof(const struct node_kind *)),
-        .policy = site->policy,
-    };
-    struct policy *const policy = &partition.policy;
-    const int64_t max_time = parse_minutes(field(arena, line, " MaxTime="));
-    policy->max_time = max_time == NO_TIME_LIMIT ? 0 : most(max_time, 0);
-    policy->cpus_come_with_gpus |= strstr(line, "DefCpuPerGPU=") != NULL;
-    policy->binds_tasks |= binds_to_cores(field(arena, line, " CpuBind="));
-    if (count_field(arena, line, " DefMemPerCPU=") + count_field(arena, line, " DefMemPerNode=") > 0) {
-        policy->default_memory_per_cpu = count_field(arena, line, " DefMemPerCPU=");
-        policy->default_memory_per_node = count_field(arena, line, " DefMemPerNode=");
-    }
-    if (count_field(arena, line, " MaxMemPerCPU=") + count_field(arena, line, " MaxMemPerNode=") > 0)
-        policy->max_memory_per_cpu = count_field(arena, line, " MaxMemPerCPU=");
-    for (size_t i = 0; i < site->kind_count; i++)
-        if (words_have(words_split(arena, grouping->memberships.items[i], ","), partition.name))
-            partition.kinds[partition.kind_count++] = &site->kinds[i];
-    if (partition.kind_count == 0)
-        return;
-    site->partitions = arena_extend(arena, site->partitions, site->partition_count, sizeof partition);
-    site->partitions[site->partition_count++] = partition;
-}
-
-const char *survey_cluster(struct arena *arena, struct survey *survey)
-{
-    static const char *const topics[] = {"config", "nodes", "partitions"};
-    const char *outputs[COUNT_OF(topics)];
-    for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        const char *const arguments[] = {"scontrol", "--all",   "--local", "--oneliner",
-                                         "show",     topics[i], NULL};
-        const struct process_result result = process_run(arena, &(struct process){.arguments = arguments});
-        if (result.failure != NULL)
-            return result.failure;
-        outputs[i] = result.output;
-    }
-    const char *const config = outputs[0];
-    struct site *const site = survey->site = site_empty(arena);
-    site->cluster = setting(arena, config, "ClusterName");
-    site->describes_gpus = true;
-    site->policy.default_memory_per_cpu = most(whole_number(setting(arena, config, "DefMemPerCPU")), 0);
-    site->policy.default_memory_per_node = most(whole_number(setting(arena, config, "DefMemPerNode")), 0);
-    site->policy.max_memory_per_cpu = most(whole_number(setting(arena, config, "MaxMemPerCPU")), 0);
-    site->policy.cpus_come_with_gpus = strstr(config, "DefCpuPerGPU=") != NULL;
-    site->policy.binds_tasks = binds_to_cores(setting(arena, config, "TaskPluginParam"));
-    survey->counts_memory = strcasestr(setting(arena, config, "SelectTypeParameters"), "memory") != NULL;
-
     struct grouping grouping = {.arena = arena, .site = site};
-    group_nodes(&grouping, words_split(arena, outputs[1], "\n"));
-    const struct words partitions = words_split(arena, outputs[2], "\n");
-    for (size_t i = 0; i < partitions.count; i++)
-        if (starts_with(partitions.items[i], "PartitionName="))
-            add_partition(&grouping, partitions.items[i],
-                          strstr(setting(arena, config, "SelectType"), "linear") != NULL);
-    return site->partition_count > 0 ? NULL : "the controller lists no partition that has nodes";
+    add_kinds(&grouping, lines);
+    drop_partial_features(&grouping);
+    return grouping.memberships;
 }

@@ -1,7 +1,7 @@
 #include "drift.h"
 
+#include "nodes.h"
 #include "rules/rule.h"
-#include "survey.h"
 
 static bool same_hardware(const struct node_kind *in_file, const struct node_kind *live, bool compares_gpus)
 {
@@ -23,7 +23,7 @@ static int64_t count_like(const struct partition *partition, const struct node_k
 struct comparison {
     struct arena *arena;
     const struct partition *in_file, *live;
-    bool compares_gpus;
+    bool compares_gpus, has_filter;
     struct words *drift;
 };
 
@@ -90,9 +90,10 @@ static void compare_partitions(const struct comparison *comparison, const struct
     compare_kinds(comparison, comparison->live);
     compare_kinds(comparison, comparison->in_file);
     compare_features(comparison, file);
-    differ(comparison, "whole_node", comparison->in_file->whole_node ? "true" : "false",
-           comparison->live->whole_node ? "true" : "false");
-    if (comparison->live->is_default)
+    /* A filter can give whole nodes and choose the partition, but cannot share out an exclusive one. */
+    if (comparison->live->whole_node)
+        differ(comparison, "whole_node", comparison->in_file->whole_node ? "true" : "false", "true");
+    if (comparison->live->is_default && !comparison->has_filter)
         differ(comparison, "default", comparison->in_file->is_default ? "true" : "false", "true");
     if (in_file->max_time > 0 && live->max_time > 0)
         differ(comparison, "max_time", time_limit(arena, in_file->max_time),
@@ -105,12 +106,17 @@ static void compare_partitions(const struct comparison *comparison, const struct
                size_option(arena, live->default_memory_per_cpu));
 }
 
-struct words find_drift(struct arena *arena, const struct site *file, const struct site *live)
+struct words find_drift(struct arena *arena, const struct site *file, const struct survey *survey)
 {
+    const struct site *const live = survey->site;
     struct words drift = {0};
     for (size_t i = 0; i < live->partition_count; i++) {
-        const struct comparison comparison = {arena, site_partition(file, live->partitions[i].name),
-                                              &live->partitions[i], file->describes_gpus, &drift};
+        const struct comparison comparison = {arena,
+                                              site_partition(file, live->partitions[i].name),
+                                              &live->partitions[i],
+                                              file->describes_gpus,
+                                              survey->filters.count > 0,
+                                              &drift};
         if (comparison.in_file != NULL)
             compare_partitions(&comparison, file);
         else

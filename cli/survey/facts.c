@@ -1,0 +1,262 @@
+#include "facts.h"
+
+#include "accounting/sacct.h"
+#include "accounting/table.h"
+#include "process.h"
+#include "request/units.h"
+#include "scontrol.h"
+#include "site/accounts.h"
+
+#include <stdlib.h>
+
+enum { PATIENCE_SECONDS = 300, MOST_QOS_NAMED = 32, MOST_COLUMNS = 8 + LIMIT_KINDS };
+
+/* What sacctmgr's format= calls each limit; "" if only a QOS has it. */
+static const struct {
+    char of_qos[24], of_association[24];
+} limit_columns[LIMIT_KINDS] = {
+    [LIMIT_WALL] = {"MaxWall", "MaxWall"},
+    [LIMIT_PER_JOB] = {"MaxTRESPerJob", "MaxTRESPerJob"},
+    [LIMIT_PER_NODE] = {"MaxTRESPerNode", "MaxTRESPerNode"},
+    [LIMIT_PER_USER] = {"MaxTRESPerUser", ""},
+    [LIMIT_PER_ACCOUNT] = {"MaxTRESPerAccount", ""},
+    [LIMIT_GROUP] = {"GrpTRES", "GrpTRES"},
+    [LIMIT_MINIMUM] = {"MinTRESPerJob", ""},
+    [LIMIT_MINUTES_PER_JOB] = {"MaxTRESMinsPerJob", "MaxTRESMinsPerJob"},
+    [LIMIT_GROUP_RUN_MINUTES] = {"GrpTRESRunMins", "GrpTRESRunMins"},
+    [LIMIT_JOBS_PER_USER] = {"MaxJobsPerUser", "MaxJobs"},
+    [LIMIT_JOBS_PER_ACCOUNT] = {"MaxJobsPerAccount", ""},
+    [LIMIT_GROUP_JOBS] = {"GrpJobs", "GrpJobs"},
+    [LIMIT_QUEUED_PER_USER] = {"MaxSubmitJobsPerUser", "MaxSubmitJobs"},
+    [LIMIT_QUEUED_PER_ACCOUNT] = {"MaxSubmitJobsPerAccount", ""},
+    [LIMIT_GROUP_QUEUED] = {"GrpSubmitJobs", "GrpSubmitJobs"},
+};
+
+enum limit_holder { NO_LIMITS, QOS_LIMITS, ASSOCIATION_LIMITS };
+
+struct row {
+    const char *fields[MOST_COLUMNS]; /* "" where it is empty */
+    const char *limits[LIMIT_KINDS];
+};
+
+struct inquiry {
+    struct arena *arena;
+    const char *cluster;
+    struct live_facts *facts;
+    struct table default_accounts; /* by user */
+    const char *root_default_qos;
+};
+
+static const char *column_of(enum limit_holder holder, enum limit_kind kind)
+{
+    return holder == QOS_LIMITS           ? limit_columns[kind].of_qos
+           : holder == ASSOCIATION_LIMITS ? limit_columns[kind].of_association
+                                          : "";
+}
+
+static const char *next_field(char **line)
+{
+    return or_else(strsep(line, "|"), "");
+}
+
+/* Lists `columns`, followed by the holder's limits, and hands over each row. */
+static const char *list(struct inquiry *inquiry, const char *entity, const char *columns,
+                        enum limit_holder holder,
+                        void (*take)(struct inquiry *inquiry, const struct row *row))
+{
+    struct arena *const arena = inquiry->arena;
+    const size_t count = words_split(arena, columns, ",").count;
+    struct text wanted = {.arena = arena};
+    text_printf(&wanted, "format=%s", columns);
+    for (enum limit_kind kind = 0; kind < LIMIT_KINDS; kind++)
+        if (*column_of(holder, kind) != '\0')
+            text_item(&wanted, ",", column_of(holder, kind));
+    const char *const arguments[] = {"sacctmgr",
+                                     "--noheader",
+                                     "--parsable2",
+                                     "show",
+                                     entity,
+                                     text_string(&wanted),
+                                     holder != QOS_LIMITS ? format(arena, "cluster=%s", inquiry->cluster)
+                                                          : NULL,
+                                     NULL};
+    const struct process_result result =
+        process_run(arena, &(struct process){.arguments = arguments, .patience_seconds = PATIENCE_SECONDS});
+    /* sacctmgr can lose its connection and still exit with 0. */
+    if (result.failure != NULL || strstr(result.errors, "error") != NULL)
+        return or_else(result.failure, format(arena, "sacctmgr failed: %.*s",
+                                              (int)strcspn(result.errors, "\n"), result.errors));
+    char *rest = NULL;
+    for (char *line = strtok_r(arena_string(arena, result.output), "\n", &rest); line != NULL;
+         line = strtok_r(NULL, "\n", &rest)) {
+        struct row row;
+        for (size_t i = 0; i < COUNT_OF(row.fields); i++)
+            row.fields[i] = i < count ? next_field(&line) : "";
+        for (enum limit_kind kind = 0; kind < LIMIT_KINDS; kind++)
+            row.limits[kind] = *column_of(holder, kind) != '\0' ? next_field(&line) : "";
+        take(inquiry, &row);
+    }
+    return NULL;
+}
+
+/* "cpu=10,mem=1.50T". Shares of the partition, which a Relative QOS has, are kept as limits that nothing
+ * breaks, as they still override those of later levels. */
+static void put_resources(struct text *text, enum limit_kind kind, const char *resources, bool are_shares)
+{
+    const struct words words = words_split(text->arena, resources, ",=");
+    for (size_t i = 0; i + 1 < words.count; i += 2) {
+        const char *const amount = words.items[i + 1];
+        const int64_t value = whole_number(amount) >= 0 || !same(words.items[i], "mem")
+                                  ? whole_number(amount)
+                                  : divide_up(sacct_kilobytes(amount), 1024);
+        const bool is_known = !are_shares && value >= 0 && (value > 0 || *amount == '0');
+        put_limit(text, &(struct limit){kind, words.items[i],
+                                        is_known                ? value
+                                        : kind == LIMIT_MINIMUM ? 0
+                                                                : UNKNOWN_LIMIT});
+    }
+}
+
+static struct limits limits_of(struct arena *arena, const struct row *row, bool only_of_groups,
+                               bool are_shares)
+{
+    struct text text = {.arena = arena};
+    for (enum limit_kind kind = 0; kind < LIMIT_KINDS; kind++) {
+        const char *const value = row->limits[kind];
+        const int64_t plain = kind == LIMIT_WALL ? divide_up(parse_seconds(value), 60) : whole_number(value);
+        if (*value == '\0' || (only_of_groups && !starts_with(limit_name(kind), "Grp")))
+            continue;
+        if (strchr(value, '=') != NULL)
+            put_resources(&text, kind, value, are_shares);
+        else if (is_digit(*value) && plain >= 0)
+            put_limit(&text, &(struct limit){kind, "", plain});
+    }
+    return (struct limits){.text = text_string(&text)};
+}
+
+static bool is_factor(const char *text)
+{
+    const double factor = strtod(text, NULL);
+    return *text != '\0' && (factor < 1 || factor > 1);
+}
+
+static void take_qos(struct inquiry *inquiry, const struct row *row)
+{
+    enum { NAME, FLAGS, USAGE_FACTOR, LIMIT_FACTOR };
+    const struct words flags = words_split(inquiry->arena, row->fields[FLAGS], ",");
+    const struct qos qos = {
+        .name = row->fields[NAME],
+        .limits = limits_of(inquiry->arena, row, false, words_have(flags, "Relative")),
+        .lifts = {words_have(flags, "PartitionTimeLimit"), words_have(flags, "PartitionMaxNodes"),
+                  words_have(flags, "PartitionMinNodes"), words_have(flags, "OverPartQOS")},
+        .denies = words_have(flags, "DenyOnLimit"),
+        .scales_accounts = is_factor(row->fields[LIMIT_FACTOR]),
+        .scales_time = words_have(flags, "UsageFactorSafe") && is_factor(row->fields[USAGE_FACTOR]),
+    };
+    struct lifts *const some = &inquiry->facts->cluster.some_qos_lifts;
+    *some = (struct lifts){some->time || qos.lifts.time, some->max_nodes || qos.lifts.max_nodes,
+                           some->min_nodes || qos.lifts.min_nodes,
+                           some->partition_qos || qos.lifts.partition_qos};
+    words_add(inquiry->arena, &inquiry->facts->index, qos_line(inquiry->arena, &qos));
+}
+
+static void take_user(struct inquiry *inquiry, const struct row *row)
+{
+    *(const char **)table_get(&inquiry->default_accounts, row->fields[0]) = row->fields[1];
+}
+
+static const char *unless_empty(const char *text)
+{
+    return *text != '\0' ? text : NULL;
+}
+
+/* sacctmgr has already handed the accounts' Max limits and QOS down to their users. The root comes first. */
+static void take_association(struct inquiry *inquiry, const struct row *row)
+{
+    enum { ACCOUNT, USER, PARTITION, PARENT, QOS, DEFAULT_QOS };
+    struct arena *const arena = inquiry->arena;
+    const char *const *const fields = row->fields;
+    if (*fields[USER] == '\0') {
+        const struct account account = {fields[ACCOUNT], unless_empty(fields[PARENT]),
+                                        limits_of(arena, row, true, false)};
+        if (account.parent == NULL)
+            inquiry->root_default_qos = unless_empty(fields[DEFAULT_QOS]);
+        words_add(arena, &inquiry->facts->index, account_line(arena, &account));
+        return;
+    }
+    const char *const *const usual = table_find(&inquiry->default_accounts, fields[USER]);
+    const char *const allowed = fields[QOS];
+    size_t length = strcspn(allowed, ",");
+    for (int named = 1; named < MOST_QOS_NAMED && allowed[length] != '\0'; named++)
+        length += 1 + strcspn(allowed + length + 1, ",");
+    const char *const only = strchr(allowed, ',') == NULL ? unless_empty(allowed) : NULL;
+    const struct association association = {
+        .account = fields[ACCOUNT],
+        .partition = unless_empty(fields[PARTITION]),
+        .default_qos = or_else(or_else(unless_empty(fields[DEFAULT_QOS]), only),
+                               or_else(inquiry->root_default_qos, "normal")),
+        .allowed_qos = arena_copy(arena, allowed, length),
+        .is_default = usual != NULL && same(*usual, fields[ACCOUNT]),
+        .limits = limits_of(arena, row, false, false),
+    };
+    words_add(arena, &inquiry->facts->index, association_line(arena, fields[USER], &association));
+    words_add(arena, &inquiry->facts->users, fields[USER]);
+}
+
+static bool hides_users(const char *private_data)
+{
+    return strstr(private_data, "users") != NULL || strstr(private_data, "accounts") != NULL;
+}
+
+/* slurmdbd.conf's own PrivateData is shown only to administrators, so where it is not, it may hide them. */
+static const char *read_privacy(struct arena *arena, const char *config, struct live_facts *facts)
+{
+    const char *const arguments[] = {"sacctmgr", "show", "configuration", NULL};
+    const struct process_result result = process_run(arena, &(struct process){.arguments = arguments});
+    const char *const own = scontrol_setting(
+        arena, or_else(strcasestr(result.output, "SlurmDBD configuration"), ""), "PrivateData");
+    facts->is_private =
+        *own == '\0' || hides_users(own) || hides_users(scontrol_setting(arena, config, "PrivateData"));
+    return result.failure;
+}
+
+static const char *read_accounting(struct inquiry *inquiry, const char *config)
+{
+    struct live_facts *const facts = inquiry->facts;
+    const char *const columns = facts->cluster.release >= RELEASE(21, 8, 0)
+                                    ? "Name,Flags,UsageFactor,LimitFactor"
+                                    : "Name,Flags,UsageFactor";
+    const char *failure = list(inquiry, "qos", columns, QOS_LIMITS, take_qos);
+    if (failure == NULL)
+        failure = read_privacy(inquiry->arena, config, facts);
+    if (failure != NULL || facts->is_private)
+        return failure;
+    facts->cluster.has_users = true;
+    failure = list(inquiry, "user", "User,DefaultAccount", NO_LIMITS, take_user);
+    return failure != NULL ? failure
+                           : list(inquiry, "association", "Account,User,Partition,ParentName,QOS,DefaultQOS",
+                                  ASSOCIATION_LIMITS, take_association);
+}
+
+const char *survey_facts(struct arena *arena, const struct survey *survey, struct live_facts *facts)
+{
+    const char *const config = survey->config;
+    const char *const enforced = scontrol_setting(arena, config, "AccountingStorageEnforce");
+    const char *const slurm_user = scontrol_setting(arena, config, "SlurmUser");
+    *facts = (struct live_facts){
+        .cluster = {
+            .release = parse_release(scontrol_setting(arena, config, "SLURM_VERSION")),
+            .slurm_user = arena_copy(arena, slurm_user, strcspn(slurm_user, "(")),
+            .needs_association = strstr(enforced, "associations") != NULL,
+            .enforces_limits = strstr(enforced, "limits") != NULL,
+            .bills_largest = strstr(scontrol_setting(arena, config, "PriorityFlags"), "MAX_TRES") != NULL,
+            .idle_rules = format(arena, "%s%s", survey->counts_memory ? "" : RULES_THAT_COUNT_MEMORY ",",
+                                 survey->all_have_gpus ? RULES_THAT_SPARE_GPU_NODES : ""),
+            .empty_partitions = words_join(arena, survey->empty_partitions, ","),
+        }};
+    struct inquiry inquiry = {
+        arena, survey->site->cluster, facts, {.arena = arena, .value_size = sizeof(const char *)}, NULL};
+    return strstr(scontrol_setting(arena, config, "AccountingStorageType"), "slurmdbd") != NULL
+               ? read_accounting(&inquiry, config)
+               : NULL;
+}
