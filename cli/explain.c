@@ -1,6 +1,7 @@
 /* slurm-hygiene explain, and the manual's page of rules, from the rule table. */
 #include "cli.h"
 
+#include "base/escape.h"
 #include "wrap.h"
 
 static void put_example(struct text *text, const char *title, const char *example, bool markdown)
@@ -12,15 +13,36 @@ static void put_example(struct text *text, const char *title, const char *exampl
     text_put(text, markdown ? "```\n" : "");
 }
 
-static void put_rule(struct text *text, const struct rule *rule, bool markdown)
+static void put_site_rule(struct text *text, const struct site_rule *own, bool markdown)
 {
-    text_printf(text, markdown ? "## %s\n\n" : "%s\n\n", rule->id);
+    struct arena *const arena = text->arena;
+    put_wrapped(text, "",
+                format(arena, "A rule of this site's own. Default level: %s.", level_name(own->level)));
+    put_example(text, "It fires when:", for_terminal(arena, own->condition), markdown);
+    put_example(text, "It says:", for_terminal(arena, own->message), markdown);
+    if (own->help != NULL)
+        put_example(text, "What to do:", for_terminal(arena, own->help), markdown);
+    if (own->url != NULL)
+        text_printf(text, "\nSee %s\n", for_terminal(arena, own->url));
+}
+
+static void put_page(struct text *text, const struct rule *rule, bool markdown)
+{
     put_wrapped(text, "",
                 format(text->arena, "%s Default level: %s.", rule->summary, level_name(rule->level)));
     text_char(text, '\n');
     put_wrapped(text, "", rule->why);
     put_example(text, "Wrong:", rule->wrong, markdown);
     put_example(text, "Right:", rule->right, markdown);
+}
+
+static void put_rule(struct text *text, const struct rule *rule, bool markdown)
+{
+    text_printf(text, markdown ? "## %s\n\n" : "%s\n\n", rule->id);
+    if (rule->own != NULL)
+        put_site_rule(text, rule->own, markdown);
+    else
+        put_page(text, rule, markdown);
     if (markdown)
         return;
     text_printf(text, "\nIf it is deliberate, add this line anywhere in the script:\n    #HYGIENE allow=%s\n",
@@ -48,10 +70,27 @@ static void put_manual_page(struct text *text, const struct rulebook *book)
     }
 }
 
+/* The built-in rules can be explained even while the site file is broken. NULL after complaining. */
+static const struct site *site_to_explain(const struct invocation *invocation)
+{
+    struct arena *const arena = invocation->arena;
+    const char *ignored = NULL;
+    if (invocation->config != NULL)
+        return open_site(invocation, false);
+    const struct site *const site =
+        invocation->format != FORMAT_MARKDOWN
+            ? site_load(arena, builtin_rule_ids(arena), site_path(invocation), &ignored, &ignored)
+            : NULL;
+    return site != NULL ? site : site_empty(arena);
+}
+
 enum exit_status run_explain(const struct invocation *invocation)
 {
     struct text text = {.arena = invocation->arena};
-    const struct rulebook *const book = rulebook_new(invocation->arena, site_empty(invocation->arena));
+    const struct site *const site = site_to_explain(invocation);
+    if (site == NULL)
+        return STATUS_FAILED;
+    const struct rulebook *const book = rulebook_new(invocation->arena, site);
     const bool markdown = invocation->format == FORMAT_MARKDOWN;
     const struct words ids =
         words_split(invocation->arena, words_join(invocation->arena, invocation->operands, ","), ",");
@@ -68,7 +107,7 @@ enum exit_status run_explain(const struct invocation *invocation)
         put_manual_page(&text, book);
     for (size_t i = 0; i < book->count && ids.count == 0 && !markdown; i++)
         text_printf(&text, "%-23s %-8s %s\n", book->rules[i]->id, level_name(book->rules[i]->level),
-                    book->rules[i]->summary);
+                    for_terminal(invocation->arena, book->rules[i]->summary));
     print_text(&text);
     return STATUS_CLEAN;
 }

@@ -177,8 +177,8 @@ static void take_association(struct inquiry *inquiry, const struct row *row)
     struct arena *const arena = inquiry->arena;
     const char *const *const fields = row->fields;
     if (*fields[USER] == '\0') {
-        const struct account account = {fields[ACCOUNT], unless_empty(fields[PARENT]),
-                                        limits_of(arena, row, true, false)};
+        const struct bank_account account = {fields[ACCOUNT], unless_empty(fields[PARENT]),
+                                             limits_of(arena, row, true, false)};
         if (account.parent == NULL)
             inquiry->root_default_qos = unless_empty(fields[DEFAULT_QOS]);
         words_add(arena, &inquiry->facts->index, account_line(arena, &account));

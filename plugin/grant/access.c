@@ -24,7 +24,7 @@ static enum membership account_on(struct arena *arena, struct facts *facts, cons
             return MEMBER;
         if (facts->cluster.release < RELEASE(23, 2, 0))
             return NO_MEMBER;
-        const struct account *const account = find_account(facts, name);
+        const struct bank_account *const account = find_account(facts, name);
         if (account != NULL && account->parent == NULL)
             return NO_MEMBER;
         name = account != NULL ? account->parent : NULL;

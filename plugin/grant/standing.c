@@ -32,7 +32,7 @@ static void bind(struct arena *arena, struct standing *standing, const struct li
 static void bind_accounts(struct arena *arena, struct facts *facts, struct standing *standing)
 {
     bind(arena, standing, &standing->association->limits, OF_ASSOCIATION, standing->account);
-    const struct account *account = find_account(facts, standing->account);
+    const struct bank_account *account = find_account(facts, standing->account);
     for (int depth = 0; account != NULL && depth < DEEPEST_ACCOUNT; depth++) {
         bind(arena, standing, &account->group_limits, OF_ACCOUNT, account->name);
         account = find_account(facts, account->parent);

@@ -23,6 +23,8 @@ struct job {
     bool skips_advice;    /* only whether rules fire matters, as in a replay */
     bool script_unseen;   /* there is one, but it came on a pipe or could not be read */
     bool may_get_options; /* a file that is checked by itself may be submitted with more of them */
+    bool only_totals;     /* accounting kept what it amounted to, but not what was typed */
+    int64_t submitted;    /* seconds since 1970; 0: now */
     const char *submit_folder, *home, *search_path;
 
     struct files *files;             /* NULL: none can be read */

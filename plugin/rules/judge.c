@@ -1,8 +1,7 @@
 #include "rules/judge.h"
 
 #include "rules/evidence.h"
-
-#include <strings.h>
+#include "rules/landing.h"
 
 enum { MOST_PARTITIONS_NAMED = 512 };
 
@@ -14,16 +13,14 @@ struct trial {
     uint32_t obstacles; /* in every partition so far */
 };
 
-static bool is_for_another_cluster(const struct site *site, const struct request *request)
+/* The traits of the rules that cannot reject this job. */
+static uint32_t traits_in_doubt(const struct subject *subject)
 {
-    const char *const clusters = value_of(request, OPT_CLUSTERS);
-    return clusters != NULL && (site->cluster == NULL || strcasecmp(clusters, site->cluster) != 0);
-}
-
-static bool may_lift_limits(const struct site *site, const struct request *request)
-{
-    return states(request, OPT_RESERVATION) ||
-           (states(request, OPT_QOS) && !words_have(site->plain_qos, value_of(request, OPT_QOS)));
+    const struct site *const site = subject->site;
+    const bool is_unlisted = subject->partition == NULL && site->partition_count > 0;
+    return (is_unlisted || subject->standing.is_unreliable ? RESTS_ON_SITE : 0U) |
+           (may_lift_ceilings(site, subject->partition, &subject->standing, subject->request) ? LIFTABLE
+                                                                                              : 0U);
 }
 
 /* With `only`, just the rules of those findings are run. */
@@ -31,8 +28,9 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
                                  const struct partition *partition, const struct findings *only)
 {
     const struct subject subject = subject_of(trial->arena, trial->book, partition, job);
-    const uint32_t doubtful = (partition == NULL && trial->site->partition_count > 0 ? RESTS_ON_SITE : 0U) |
-                              (may_lift_limits(trial->site, &job->request) ? LIFTABLE : 0U);
+    const uint32_t doubtful = traits_in_doubt(&subject);
+    const bool may_go_elsewhere =
+        destination_of(trial->arena, trial->site, &job->request) == THIS_OR_ANOTHER_CLUSTER;
     struct findings findings = {0};
     trial->limit = or_else(trial->limit, why_not_followed(&subject));
     trial->obstacles &= obstacles_of(&subject);
@@ -45,7 +43,7 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
             !rule->check(&subject, &finding) || !weigh_evidence(&subject, &finding))
             continue;
         finding.level = rule_level(subject.policy, rule);
-        finding.doubtful |= (rule->traits & doubtful) != 0;
+        finding.doubtful |= (rule->traits & doubtful) != 0 || may_go_elsewhere;
         finding.too_new =
             rule->edition > trial->site->edition && chosen_level(subject.policy, rule->id) == NULL;
         findings_add(trial->arena, &findings, finding);
@@ -71,22 +69,6 @@ static void keep_common(struct findings *findings, struct findings others)
     findings->count = kept;
 }
 
-static struct words partition_names(struct arena *arena, const struct site *site,
-                                    const struct request *request)
-{
-    struct words names = words_split(arena, value_of(request, OPT_PARTITION), ",");
-    if (names.count > 0)
-        return names;
-    for (size_t i = 0; i < site->partition_count; i++)
-        if (site->partitions[i].is_default)
-            words_add(arena, &names, site->partitions[i].name);
-    if (names.count > 0)
-        return names;
-    for (size_t i = 0; i < site->partition_count; i++) /* with no default, the job may end up in any */
-        words_add(arena, &names, site->partitions[i].name);
-    return names;
-}
-
 static bool names_too_many_partitions(const struct request *request)
 {
     size_t names = 1;
@@ -98,8 +80,8 @@ static bool names_too_many_partitions(const struct request *request)
 /* A rule speaks only if it holds in every partition that the job may run in. */
 static struct findings run_everywhere(struct trial *trial, const struct job *job, const struct findings *only)
 {
-    const struct words names = partition_names(trial->arena, trial->site, &job->request);
-    if (names.count == 0 || is_for_another_cluster(trial->site, &job->request))
+    const struct words names = landing_partitions(trial->arena, trial->site, job);
+    if (names.count == 0 || destination_of(trial->arena, trial->site, &job->request) == ANOTHER_CLUSTER)
         return run_rules(trial, job, NULL, only);
     struct findings findings = run_rules(trial, job, site_partition(trial->site, names.items[0]), only);
     for (size_t i = 1; i < names.count && findings.count > 0; i++)

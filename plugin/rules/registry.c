@@ -1,16 +1,20 @@
 #include "rules/registry.h"
 
+#include "rules/site_rule.h"
+
 #include <strings.h>
 
 /* In the order in which findings are shown. */
 /* clang-format off */
 #define EACH_RULE(X) \
     X(directive_ignored) \
+    X(partition_unavailable) \
     X(gpu_unavailable) \
     X(cpus_exceed_node) \
     X(memory_exceeds_node) \
     X(memory_over_limit) \
     X(time_too_long) \
+    X(limit_exceeded) \
     X(step_exceeds_job) \
     X(output_path) \
     X(stale_variable) \
@@ -47,12 +51,26 @@ EACH_RULE(DECLARE)
 static const struct rule *const builtin_rules[] = {EACH_RULE(ADDRESS)};
 static const struct rulebook builtin_book = {.rules = builtin_rules, .count = COUNT_OF(builtin_rules)};
 
+static void add_site_rules(struct arena *arena, struct rulebook *book)
+{
+    const struct site *const site = book->site;
+    struct rule *const own = arena_alloc(arena, site->own_rule_count * sizeof *own);
+    const struct rule **const all =
+        arena_alloc(arena, (book->count + site->own_rule_count) * sizeof(const struct rule *));
+    book->rules = memcpy(all, builtin_rules, sizeof builtin_rules);
+    for (size_t i = 0; i < site->own_rule_count; i++) {
+        own[i] = rule_from_site(&site->own_rules[i]);
+        all[book->count++] = &own[i];
+    }
+}
+
 const struct rulebook *rulebook_new(struct arena *arena, const struct site *site)
 {
     struct rulebook *const book = arena_alloc(arena, sizeof *book);
     *book = builtin_book;
     book->site = site;
 
+    add_site_rules(arena, book);
     return book;
 }
 

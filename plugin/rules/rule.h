@@ -1,5 +1,6 @@
 /* What a rule is, what it is given, and helpers for wording what it finds. */
 #pragma once
+#include "grant/standing.h"
 #include "job/job.h"
 #include "request/units.h"
 #include "rules/fixes.h"
@@ -17,7 +18,8 @@ struct subject {
     struct arena *arena;
     const struct site *site;
     const struct partition *partition; /* NULL: the site file does not know it */
-    const struct policy *policy;
+    const struct policy *policy;       /* as it holds for this job, whose QOS may lift a limit */
+    struct standing standing;
     const struct job *job;
     const struct request *request;
     const struct rulebook *book;
@@ -77,6 +79,7 @@ struct side_file {
 struct example_setting {
     const char *profile; /* "graham" for config/sites/graham.conf */
     const char *site;    /* the text of a site file, or what is added to the profile */
+    const char *facts;   /* the text of the facts file that `site` names as "cluster.facts" */
     const char *release; /* of Slurm; 24.11 if none is named */
     const char *history; /* of the wrong and the right job alike, as a history file holds it */
     const char *wrong_arguments, *right_arguments; /* after the script's name */
@@ -94,6 +97,7 @@ struct rule {
     bool (*check)(const struct subject *subject, struct finding *finding);
     const char *summary, *why, *wrong, *right; /* its page in the manual */
     struct example_setting example;
+    const struct site_rule *own; /* for a rule of the site's, which has no page */
 };
 
 /* subject.c */
@@ -145,6 +149,9 @@ const char *task_options(const struct subject *subject, int64_t nodes, int64_t p
 const char *same_memory(const struct subject *subject, int64_t new_cpus);
 /* What else to type so that a new -c reaches srun on this release; often "". */
 const char *srun_reminder(const struct subject *subject);
+
+/* other_standing.c: offers those of the user's other QOS and accounts with which the job would run. */
+void propose_other_standing(const struct subject *subject, struct finding *finding);
 
 /* shares.c: what several rules mean by the same words. */
 /* How many cores' share of a node's memory the job names; 0 if it names none. */

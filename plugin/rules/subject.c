@@ -9,12 +9,14 @@ struct subject subject_of(struct arena *arena, const struct rulebook *book, cons
         .arena = arena,
         .site = site,
         .partition = partition,
-        .policy = partition != NULL ? &partition->policy : &site->policy,
+        .standing = standing_of(arena, site, job->person, partition, &job->request),
         .job = job,
         .request = &job->request,
         .book = book,
         .is_trial = job->skips_advice,
     };
+    subject.policy = policy_for(arena, partition != NULL ? &partition->policy : &site->policy,
+                                &subject.standing, &job->request);
     struct partition granted;
     if (partition != NULL && job->granted.kind != NULL) {
         const struct node_kind **const kinds = arena_alloc(arena, sizeof(const struct node_kind *));

@@ -25,8 +25,8 @@ static const struct column qos_columns[] = {
 };
 
 static const struct column account_columns[] = {
-    COLUMN(account, parent, COLUMN_TEXT),
-    {"limits", COLUMN_TEXT, offsetof(struct account, group_limits.text)},
+    COLUMN(bank_account, parent, COLUMN_TEXT),
+    {"limits", COLUMN_TEXT, offsetof(struct bank_account, group_limits.text)},
     NO_MORE_COLUMNS,
 };
 
@@ -132,7 +132,7 @@ static const void *build_qos(struct arena *arena, const char *name, struct words
 
 static const void *build_account(struct arena *arena, const char *name, struct words lines)
 {
-    struct account *const account = arena_alloc(arena, sizeof *account);
+    struct bank_account *const account = arena_alloc(arena, sizeof *account);
     account->name = name;
     return read_record(arena, lines.items[0], account_columns, account) &&
                    parse_limits(arena, &account->group_limits)
@@ -158,7 +158,7 @@ const struct qos *find_qos(struct facts *facts, const char *name)
     return look_up(facts, "qos:", name, build_qos);
 }
 
-const struct account *find_account(struct facts *facts, const char *name)
+const struct bank_account *find_account(struct facts *facts, const char *name)
 {
     return look_up(facts, "account:", name, build_account);
 }
@@ -196,7 +196,7 @@ const char *qos_line(struct arena *arena, const struct qos *qos)
     return line_of(arena, label_of(arena, "qos:", qos->name), qos_columns, qos);
 }
 
-const char *account_line(struct arena *arena, const struct account *account)
+const char *account_line(struct arena *arena, const struct bank_account *account)
 {
     return line_of(arena, label_of(arena, "account:", account->name), account_columns, account);
 }

@@ -48,7 +48,7 @@ struct qos {
 };
 
 /* Its other limits are inherited, and stand in each user's association. */
-struct account {
+struct bank_account {
     const char *name, *parent;
     struct limits group_limits;
 };
@@ -64,7 +64,7 @@ struct association {
 
 /* Each is NULL if the facts lack it, or if `facts` or the name is NULL. */
 const struct qos *find_qos(struct facts *facts, const char *name);
-const struct account *find_account(struct facts *facts, const char *name);
+const struct bank_account *find_account(struct facts *facts, const char *name);
 const struct association *associations_of(struct facts *facts, const char *user);
 /* The one that Slurm would pick among a user's. `account` is NULL for the default one. */
 const struct association *pick_association(const struct association *first, const char *account,
@@ -75,5 +75,5 @@ const char *limit_name(enum limit_kind kind);
 void put_limit(struct text *text, const struct limit *limit);
 /* Lines for the index of the facts file. */
 const char *qos_line(struct arena *arena, const struct qos *qos);
-const char *account_line(struct arena *arena, const struct account *account);
+const char *account_line(struct arena *arena, const struct bank_account *account);
 const char *association_line(struct arena *arena, const char *user, const struct association *association);

@@ -71,7 +71,7 @@ static void keep_submission(struct follower *follower, struct fields words)
     const char *const folder = working_folder(follower);
     struct submission submission = {.folder =
                                         folder != NULL ? arena_string(follower->results, folder) : NULL};
-    if (work->submission_count == MOST_KEPT)
+    if (work->submission_count == MOST_LISTED)
         return;
     for (size_t i = 0; i < words.count; i++)
         fields_add(follower->results, &submission.words, field_copy(follower->results, words.items[i]));
@@ -151,7 +151,7 @@ struct field interpret_command(void *context, const struct simple_command *comma
     const struct program *const program = known.program;
     const char *const name = base_name(words.items[0].text);
     struct field output = plain_field(NULL);
-    if (work->commands.count < MOST_KEPT && !is_unknown(name) && !words_have(work->commands, name))
+    if (work->commands.count < MOST_LISTED && !is_unknown(name) && !words_have(work->commands, name))
         words_add(follower->results, &work->commands, arena_string(follower->results, name));
     if (program == NULL) {
         run_unknown(follower, command);

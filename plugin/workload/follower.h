@@ -7,8 +7,6 @@
 #define INDEX_VARIABLE "SLURM_ARRAY_TASK_ID"
 #define SPOOL_FOLDER "/var/spool/slurmd/job" /* stands for wherever the site keeps it */
 
-enum { MOST_KEPT = 256 };
-
 enum inheritance { INHERITS_ALL, INHERITS_UNKNOWN, INHERITS_NOTHING };
 
 struct container {

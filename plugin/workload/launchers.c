@@ -102,7 +102,7 @@ static int64_t note_what_it_takes(struct follower *follower, struct launch *laun
 static struct launch *keep_launch(struct follower *follower, const struct launch *launch)
 {
     struct workload *const work = &follower->work;
-    struct arena *const arena = work->launch_count < MOST_KEPT ? follower->results : scratch_of(follower);
+    struct arena *const arena = work->launch_count < MOST_LISTED ? follower->results : scratch_of(follower);
     struct launch *const kept = memcpy(arena_alloc(arena, sizeof *kept), launch, sizeof *kept);
     kept->name = arena_string(arena, launch->name);
     if (arena == follower->results) {
@@ -171,7 +171,7 @@ void run_launcher(struct follower *follower, const struct program *program,
     note_lacking_words(follower, (struct fields){command->words.items, command->words.count - inner.count},
                        true);
 
-    follower->context.launch_is_kept = follower->work.launch_count < MOST_KEPT;
+    follower->context.launch_is_kept = follower->work.launch_count < MOST_LISTED;
     const struct launch *const launch = follower->context.launch = keep_launch(follower, &options.launch);
     const bool is_bounded = !hides_options || (inner.count == 1 && launch->tasks.spelling != NULL);
     follower->context.task_cpus = is_bounded ? cpus_of_each_task(follower, launch) : 0;

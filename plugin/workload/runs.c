@@ -7,7 +7,7 @@ static struct field variable_for_program(void *context, const char *name)
     struct field value = shell_exported(follower->run.shell, name);
     if (!situation_of(follower)->captured)
         note_lacking_value(follower, value);
-    return follower->work.run_count < MOST_KEPT ? field_copy(follower->results, value) : value;
+    return follower->work.run_count < MOST_LISTED ? field_copy(follower->results, value) : value;
 }
 
 static struct range resource_for_program(void *context, enum resource resource)
@@ -112,7 +112,7 @@ static int64_t gpus_at_most(struct follower *follower, struct run *run, struct a
 /* Past the first few hundred, runs are only counted. */
 static struct arena *arena_for_run(struct follower *follower)
 {
-    const bool is_kept = follower->work.run_count < MOST_KEPT &&
+    const bool is_kept = follower->work.run_count < MOST_LISTED &&
                          (follower->context.launch == NULL || follower->context.launch_is_kept);
     return is_kept ? follower->results : scratch_of(follower);
 }

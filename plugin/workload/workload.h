@@ -48,6 +48,8 @@ struct run {
     bool stays_local; /* it cannot start anything on another node */
 };
 
+enum { MOST_LISTED = 256 };
+
 /* How much of something is in use at one moment, and the run that takes most of it. */
 struct load {
     int64_t amount;

@@ -1,0 +1,5 @@
+#pragma once
+#include "job/job.h"
+
+/* The name that squeue and sacct will show; NULL if it is not known. */
+const char *job_name(struct arena *arena, const struct job *job);

@@ -1,0 +1,9 @@
+/* Where a job will land: on which cluster, and in which partitions. */
+#pragma once
+#include "rules/rule.h"
+
+enum destination { THIS_CLUSTER, THIS_OR_ANOTHER_CLUSTER, ANOTHER_CLUSTER };
+
+enum destination destination_of(struct arena *arena, const struct site *site, const struct request *request);
+/* Every partition that it may run in: those that it names, or else those of the site's routes or defaults. */
+struct words landing_partitions(struct arena *arena, const struct site *site, const struct job *job);
