@@ -1,73 +1,50 @@
-/* Picks the evidence for one command: its row, its source, or the conventions. */
+/* Picks the evidence for one command: its row, its source or input, its file, or the conventions. */
 #include "program/behaviour.h"
 
-#include "program/convention.h"
+#include "program/inputs/input.h"
+#include "program/interpreters.h"
 #include "program/known.h"
-#include "program/memory.h"
+#include "program/ranks.h"
+#include "program/unknown.h"
 
-/* The name of the program on a "#!" line, also behind env; "" if there is no such line. */
-static const char *interpreter_of(const char *text, size_t *length)
-{
-    const char *name = "";
-    *length = 0;
-    for (const char *at = starts_with(text, "#!") ? text + 2 : ""; *length == 0;) {
-        at += strspn(at, " \t");
-        const char *const end = at + strcspn(at, " \t\r\n");
-        if (end == at)
-            break;
-        const char *const slash = memrchr(at, '/', (size_t)(end - at));
-        name = slash != NULL ? slash + 1 : at;
-        const bool leads_on = *at == '-' || listed_span("env", name, (size_t)(end - name));
-        *length = leads_on ? 0 : (size_t)(end - name);
-        at = end;
-    }
-    return name;
-}
+typedef void input_reader(const struct call *call, struct options options, struct behaviour *behaviour);
 
-/* Bash runs a text file that has no "#!" line itself. */
-bool is_shell_script(const struct source *source)
-{
-    size_t length = 0;
-    const char *const name = interpreter_of(source->text, &length);
-    if (length == 0)
-        return !listed(".py .R .r .jl .pl .m .csh .tcsh", strrchr(source->name, '.'));
-    return listed_span("bash sh dash", name, length);
-}
+static input_reader *const input_readers[] = {[READS_GAUSSIAN] = read_gaussian,
+                                              [READS_ORCA] = read_orca,
+                                              [READS_OPENFOAM] = read_openfoam,
+                                              [READS_OPENFOAM_LAUNCH] = read_openfoam_launch,
+                                              [READS_SNAKEMAKE] = read_snakemake,
+                                              [READS_NEXTFLOW] = read_nextflow,
+                                              [READS_RANKED_PROGRAM] = read_ranked_program};
 
 static bool only_asks(const struct call *call)
 {
     return call->words.count == 2 && listed("--version -version -V --help", call->words.items[1].text);
 }
 
-/* Any of these languages can call srun itself. A thread flag shows that this program does not. */
-static void count_unread_source(const struct call *call, struct behaviour *behaviour)
+/* Users name their own solvers as OpenFOAM does, and start them with its option. */
+static const struct program *row_by_usage(const struct call *call)
 {
-    count_by_convention(call, behaviour);
-    behaviour->stays_local &= behaviour->width.basis != BY_VARIABLE;
-}
-
-static void read_java(const struct program *program, const struct call *call, struct behaviour *behaviour)
-{
-    struct options options = own_options(program, call);
-    options.words.count = first_operand(options);
-    count_unread_source(call, behaviour);
-    read_java_heap(call, options, behaviour);
+    const bool is_solver =
+        ends_with(call->words.items[0].text, "Foam") && has_option(options_of(call, NULL, 1), "-parallel");
+    return is_solver ? find_program((struct programs){0}, "foamRun", NULL).program : NULL;
 }
 
 struct behaviour program_behaviour(const struct program *program, const struct call *call)
 {
     struct behaviour behaviour = {.name = base_name(call->words.items[0].text), .cores = ANY_COUNT};
     call->spend(call->context, call->words.count);
-    if (only_asks(call))
+    program = program != NULL ? program : row_by_usage(call);
+    if (only_asks(call)) {
         behaviour.idle = true;
-    else if (program == NULL)
-        count_by_convention(call, &behaviour);
-    else if (program->reader == READS_JAVA)
-        read_java(program, call, &behaviour);
-    else if (program->reader != NO_READER)
-        count_unread_source(call, &behaviour);
-    else
+    } else if (program == NULL) {
+        examine_unknown(call, &behaviour);
+    } else if (is_interpreter(program)) {
+        run_interpreter(program, call, &behaviour);
+    } else {
         follow_row(program, call, &behaviour);
-    behaviour.may_take_more |= program != NULL && (program->traits & TAKES_MORE) != 0;
+        if (!behaviour.idle && program->reader != NO_READER)
+            input_readers[program->reader](call, own_options(program, call), &behaviour);
+    }
     return behaviour;
 }

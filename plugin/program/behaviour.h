@@ -91,7 +91,9 @@ struct behaviour {
     bool stays_local;   /* it starts nothing on another node */
     bool spreads;       /* it is made to reach other nodes by itself */
     enum mpi_use mpi;
-    struct count mpi_ranks;    /* that it starts through its own mpirun, as ORCA does */
+    /* That it starts through its own mpirun, as ORCA does. `cores` and `memory_shares` cover them all, on
+     * however many nodes. */
+    struct count mpi_ranks;
     struct count needed_ranks; /* that its input says it must be started with, as OpenFOAM's does */
 
     bool starts_workers; /* a pool or a rank launcher, on a line that is sure to run */

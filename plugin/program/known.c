@@ -31,20 +31,19 @@ static struct place place_for_option(const struct call *call, struct options opt
     for (size_t i = words.count; i-- > words.count - options.words.count;)
         if (*words.items[i].text == '-' && words.items[i].text[1] != '\0')
             next = i;
-    const struct place name = words.items[0].place;
-    if (next >= words.count || words.items[next].place.source != name.source ||
+    if (next >= words.count || words.items[next].place.source != words.items[0].place.source ||
         words.items[next].place.start <= words.items[next - 1].place.start)
-        return (struct place){name.source, name.line, 0, 0};
+        return line_of(call);
     return start_of(words.items[next].place);
 }
 
 static struct count default_count(const struct call *call, struct options options)
 {
     const struct program *const program = options.program;
-    struct count count = {
-        .range = program->default_threads > 0 ? exactly(program->default_threads) : ANY_COUNT,
-        .basis = BY_DEFAULT,
-        .place = {call->words.items[0].place.source, call->words.items[0].place.line, 0, 0}};
+    struct count count = {.range =
+                              program->default_threads > 0 ? exactly(program->default_threads) : ANY_COUNT,
+                          .basis = BY_DEFAULT,
+                          .place = line_of(call)};
     const char *const flags = program->thread_flags;
     if (flags == NULL)
         return count;
@@ -100,6 +99,9 @@ static void count_cores(const struct call *call, struct options options, struct 
     if (threads.basis == BY_DEFAULT && call->launched && !has(program, FILLS_WITH_PROCESSES) &&
         !has(program, WITH_MPI))
         behaviour->open_ended = false;
+    /* Small defaults seldom keep all their threads busy, and large ones mostly yield to the CPUs at hand. */
+    if (threads.basis == BY_DEFAULT)
+        behaviour->cores.low = least(behaviour->cores.low, 1);
     if (threads.basis != BY_DEFAULT || threads.range.high > 1)
         behaviour->cores.high = plus(behaviour->cores.high, program->extra_threads);
 
@@ -121,13 +123,34 @@ void mark_spreading(struct behaviour *behaviour)
     behaviour->stays_local = false;
 }
 
+void mark_local(struct behaviour *behaviour)
+{
+    behaviour->spreads = behaviour->open_ended = false;
+    behaviour->stays_local = true;
+}
+
+void take_mpi_ranks(struct behaviour *behaviour, struct count ranks)
+{
+    mark_local(behaviour);
+    take_width(behaviour, ranks);
+    behaviour->cores.low = least(ranks.range.low, 1);
+    if (ranks.range.high == 1)
+        return;
+    behaviour->mpi_ranks = ranks;
+    behaviour->starts_workers = ranks.range.low > 1;
+    behaviour->spreads = true;
+    behaviour->stays_local = false;
+}
+
 static void take_traits(const struct program *program, struct behaviour *behaviour)
 {
     behaviour->knowledge = KNOWN;
     behaviour->stays_local = has(program, ONE_NODE);
     behaviour->builds = behaviour->waits_often = has(program, BUILDS);
     behaviour->may_take_more = has(program, TAKES_MORE) || has(program, ON_JAVA);
-    behaviour->gpus = has(program, CPU_ONLY) ? USES_NO_GPU : MAY_USE_GPUS;
+    behaviour->gpus = has(program, CPU_ONLY)     ? USES_NO_GPU
+                      : has(program, SINGLE_GPU) ? ONE_GPU
+                                                 : MAY_USE_GPUS;
     behaviour->mpi = has(program, WITH_MPI)      ? USES_MPI
                      : has(program, WITHOUT_MPI) ? USES_NO_MPI
                                                  : MAY_USE_MPI;

@@ -2,39 +2,27 @@
 
 #include <ctype.h>
 
-static int64_t in_megabytes(int64_t thousandths, enum size_unit unit)
+/* Bytes in the unit "G", "gb", "GiB" or Gaussian's "GW"; 0 if it is none. */
+static int64_t bytes_in(const char *unit)
 {
-    const int64_t kilobytes =
-        unit == BYTES ? thousandths >> 10 : times(thousandths, INT64_C(1) << (10 * (unit - 1)));
-    return kilobytes / (1024 * 1000);
+    static const char prefixes[] = "kmgt";
+    const char *const prefix = strchr(prefixes, tolower((unsigned char)*unit));
+    if (prefix == NULL || (unit[1] != '\0' && !listed("b B iB w W", unit + 1)))
+        return 0;
+    return (int64_t)(is_one_of(unit[1], "wW") ? WORDS : BYTES) << (10 * (prefix - prefixes + 1));
 }
 
 /* Megabytes in "1.5G", "24GB" or a bare number; 0 if it is no size. */
 static int64_t size_in(const char *text, enum size_unit bare_unit)
 {
-    int64_t number = 0;
-    if (!read_digits(&text, &number))
+    int64_t thousandths = 0;
+    if (!read_digits(&text, &thousandths))
         return 0;
-    number = times(number, 1000);
+    thousandths *= 1000;
     if (*text == '.')
         for (int64_t weight = 100; is_digit(*++text); weight /= 10)
-            number += weight * (*text - '0');
-    if (*text == '\0')
-        return in_megabytes(number, bare_unit);
-    if (text[1] != '\0' && !listed("b B iB", text + 1))
-        return 0;
-    switch (tolower((unsigned char)*text)) {
-    case 'k':
-        return in_megabytes(number, KILOBYTES);
-    case 'm':
-        return in_megabytes(number, MEGABYTES);
-    case 'g':
-        return in_megabytes(number, GIGABYTES);
-    case 't':
-        return in_megabytes(times(number, 1024), GIGABYTES);
-    default:
-        return 0;
-    }
+            thousandths += weight * (*text - '0');
+    return times(thousandths, *text != '\0' ? bytes_in(text) : bare_unit) / MEGABYTES / 1000;
 }
 
 void take_memory(struct behaviour *behaviour, const struct memory_option *option, struct count written,
@@ -61,8 +49,7 @@ void read_memory_option(struct options options, struct behaviour *behaviour)
         behaviour->memory_shares = behaviour->width.range.low;
 }
 
-/* The last heap size among the options that a word or a variable holds. */
-static void find_heap(struct arena *arena, struct field text, enum basis basis, struct behaviour *behaviour)
+void find_heap(struct arena *arena, struct field text, enum basis basis, struct behaviour *behaviour)
 {
     static const struct memory_option heap = {.bare_unit = BYTES, .suffix = "m"};
     for (const char *at = text.text; at != NULL && (at = strstr(at, "-X")) != NULL; at++) {

@@ -170,6 +170,11 @@ size_t first_operand(struct options options)
     return index < options.words.count ? index : options.words.count;
 }
 
+struct place line_of(const struct call *call)
+{
+    return (struct place){call->words.items[0].place.source, call->words.items[0].place.line, 0, 0};
+}
+
 struct count count_of(struct field value, enum basis basis, const char *spelling)
 {
     const int64_t number = field_count(value);

@@ -28,6 +28,8 @@ bool has_option(struct options options, const char *flags);
 /* The index of the first word that is neither an option nor the value of one; the count if there is none. */
 size_t first_operand(struct options options);
 
+/* The command's line, with no span. */
+struct place line_of(const struct call *call);
 /* A count of at least 1, or else ANY_COUNT. */
 struct count count_of(struct field value, enum basis basis, const char *spelling);
 /* The first of these variables that the job sets; NO_BASIS if it sets none. */

@@ -42,22 +42,32 @@ enum program_trait {
     BUILDS = 1 << 20,               /* it runs recipes, which may be anything but mostly wait */
     IDLE_BY_DEFAULT = 1 << 21,      /* housekeeping, unless it is given a count or a `wide_flags` option */
     HAS_SUBCOMMANDS = 1 << 22,      /* its options follow its first word */
-    ON_JAVA = 1 << 23               /* a script that starts Java, and hands -Xmx on to it */
+    ON_JAVA = 1 << 23,              /* a script that starts Java, and hands -Xmx on to it */
+    SINGLE_GPU = 1 << 24            /* it drives one GPU, however many there are */
 };
 
 /* What reads a program's source, input or settings. */
 enum reader {
     NO_READER,
+    /* Interpreters. */
     READS_PYTHON,
     READS_R,
     READS_JULIA,
     READS_JAVA,
-    READS_NO_SOURCE /* an interpreter of another language, whose programs are counted by convention */
+    READS_NO_SOURCE, /* an interpreter of another language, whose programs are counted by convention */
+    /* These add to what the row says. */
+    READS_GAUSSIAN,
+    READS_ORCA,
+    READS_OPENFOAM,
+    READS_OPENFOAM_LAUNCH,
+    READS_SNAKEMAKE,
+    READS_NEXTFLOW,
+    READS_RANKED_PROGRAM /* see struct rank_options */
 };
 
 enum { EVERY_CPU = -1 };
 
-enum size_unit { BYTES, KILOBYTES, MEGABYTES, GIGABYTES };
+enum size_unit { BYTES = 1, WORDS = 8, KILOBYTES = 1 << 10, MEGABYTES = 1 << 20, GIGABYTES = 1 << 30 };
 
 /* How a program is told what memory it may take. */
 struct memory_option {
@@ -67,7 +77,27 @@ struct memory_option {
     bool for_each_thread;
 };
 
-/* Lists are separated by spaces, and NULL is empty. "conda:run" names a subcommand. */
+/* How a launcher of deep-learning ranks is told what to start. The row's process_flags count the ranks on
+ * each node. The program is the first word that is no option, and every option takes a value but
+ * `switch_flags`. */
+struct rank_options {
+    const char *switch_flags;
+    const char *world_flags; /* count the ranks on all nodes together */
+    const char *node_flags;
+    const char *node_rank_flags;
+    const char *rendezvous_flags; /* unless the value is "static", the nodes are handed their ranks */
+    const char *device_flags;     /* list the devices to start a rank on */
+    const char *module_flags;     /* the program is a Python module */
+    const char *command_flags;    /* the program is any command, not Python's */
+    const char *rank_argument;    /* hands each rank its number, before the program's own arguments */
+    bool runs_command;            /* as if `command_flags` were always given */
+    bool rank_for_each_gpu;       /* unless it is told how many; otherwise it starts one */
+    /* Finds a file whose keys are its long options, and which gives those that the command lacks. */
+    bool has_settings_file;
+};
+
+/* Lists are separated by spaces, and NULL is empty. "conda:run" names a subcommand, and "-m:pip" a module
+ * that Python is told to run. */
 struct program {
     const char *names;
     enum role role;
@@ -85,6 +115,7 @@ struct program {
     const char *thread_variables; /* its own, which set the threads if no flag does */
     const char *option_variables; /* hold more options, or name a file of them */
     const struct memory_option *memory;
+    const struct rank_options *ranks;
     int8_t default_threads; /* 0: not known; or EVERY_CPU */
     int8_t extra_threads;   /* that may be busy beside those that it is told, for each process */
     enum reader reader;

@@ -39,7 +39,7 @@ static const struct facts_row spellings[] = {
     ROW("tar --use-compress-prog=pigz -cf a.tgz d", "!idle"),
     ROW("sort -k2 a", "idle"),
     ROW("sort --parallel=12 a", "!idle cores=1..12"),
-    ROW("sort -S 4G a", "!idle cores=1.. memory=4096"),
+    ROW("sort -S 4G a", "!idle open memory=4096"),
     ROW("gmx mdrun -ntmpi 2 -ntomp 4", "cores=8 width=4"),
     ROW("gmx mdrun -ntomp 4", "cores=4.. open"),
     ROW("gmx mdrun -nt 6", "cores=6"),

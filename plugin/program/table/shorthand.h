@@ -16,3 +16,4 @@
 #define MPI_RANK (ANY_FOLDER | ONE_NODE | WITH_MPI)
 
 #define MEMORY(...) .memory = (&(const struct memory_option){.flags = __VA_ARGS__})
+#define RANKS(...) .reader = READS_RANKED_PROGRAM, .ranks = (&(const struct rank_options){__VA_ARGS__})

@@ -1,0 +1,17 @@
+/* What a program's file says of itself. It is never run. */
+#pragma once
+#include "base/files.h"
+
+enum binary_need {
+    NEEDS_C_LIBRARY = 1 << 0, /* so it is linked dynamically, and its other needs show */
+    NEEDS_MPI = 1 << 1,
+    NEEDS_OPENMP = 1 << 2,
+    NEEDS_GPU = 1 << 3,
+    NEEDS_THREADS = 1 << 4,   /* starts them itself, or sets their number */
+    NEEDS_IDENTITY = 1 << 5,  /* its environment, host, process id or the clock, by which copies may differ */
+    NEEDS_OTHER_CODE = 1 << 6 /* starts processes, loads code, or needs a library that is not known */
+};
+
+/* An inquiry about a path. The reply is a script's "#!" line, the needs of an ELF program as a decimal
+ * number, or empty for any other file. */
+void examine_program(struct arena *arena, const char *path, struct text *reply);
