@@ -91,13 +91,14 @@ struct behaviour {
     bool stays_local;   /* it starts nothing on another node */
     bool spreads;       /* it is made to reach other nodes by itself */
     enum mpi_use mpi;
-    /* That it starts through its own mpirun, as ORCA does. `cores` and `memory_shares` cover them all, on
-     * however many nodes. */
+    /* That it starts through its own mpirun, as ORCA does. `cores.high` covers them all, on however many
+     * nodes, and `memory_shares` those that fit on this one. */
     struct count mpi_ranks;
     struct count needed_ranks; /* that its input says it must be started with, as OpenFOAM's does */
 
     bool starts_workers; /* a pool or a rank launcher, on a line that is sure to run */
     bool ignores_rank;   /* proved: its copies under a launcher cannot tell themselves apart */
+    bool reads_rank;     /* its code names a rank, a host or a process id */
     bool repeats_itself; /* proved: the same words give the same work; it reads no index, clock or seed */
     bool reads_no_array_index; /* proved */
 

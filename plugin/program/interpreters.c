@@ -1,7 +1,7 @@
 #include "program/interpreters.h"
 
 #include "program/convention.h"
-#include "program/known.h"
+#include "program/language.h"
 #include "program/memory.h"
 
 struct name {
@@ -56,27 +56,23 @@ const struct program *interpreter_for(const struct call *call, const char *first
     return row != NULL && is_interpreter(row) ? row : NULL;
 }
 
-/* The conventions fill in what a source that is not wholly known leaves open. Its own counts, and any sign in
- * it of more workers, overrule their upper bound. */
+/* The conventions fill in what a source that is not wholly known leaves open. A count that was found in it
+ * overrules them, and any sign of more workers takes away their upper bound. */
 static void add_conventions(const struct call *call, struct behaviour *behaviour)
 {
     struct behaviour plain = {.cores = ANY_COUNT};
     count_by_convention(call, &plain);
     const bool has_own_count = behaviour->width.basis != NO_BASIS;
-    const bool shows_more =
+    const bool may_do_more =
         has_own_count || behaviour->open_ended || behaviour->starts_workers || behaviour->spreads;
-    if (plain.width.basis != NO_BASIS && (!has_own_count || plain.cores.low > behaviour->cores.low)) {
-        behaviour->width = plain.width;
-        behaviour->factor = 0;
-        behaviour->inner = (struct count){0};
-        behaviour->waits_often |= plain.waits_often;
-    }
-    behaviour->cores.low = most(behaviour->cores.low, plain.cores.low);
     behaviour->open_ended |= plain.open_ended;
-    if (shows_more) {
-        behaviour->cores.high = most(behaviour->cores.high, behaviour->cores.low);
-        return;
+    if (!has_own_count) {
+        behaviour->width = plain.width;
+        behaviour->waits_often = plain.waits_often;
+        behaviour->cores.low = most(behaviour->cores.low, plain.cores.low);
     }
+    if (may_do_more)
+        return;
     behaviour->cores.high = most(plain.cores.high, behaviour->cores.low);
     behaviour->knowledge = plain.knowledge;
     /* Any of these languages can call srun itself. A thread flag shows that this program does not. */

@@ -90,7 +90,9 @@ static struct reading read_flag(const struct program *program, const char *flags
 static bool may_hold_options(struct options options, size_t index, bool already_given)
 {
     const char *const word = options.words.items[index].text;
-    if (!same(word, UNKNOWN) && !(*word == '-' && word[strspn(word, "-")] == UNKNOWN[0]))
+    const bool is_open_list =
+        options.words.items[index].may_be_several && word[strspn(word, UNKNOWN)] == '\0';
+    if (!is_open_list && !(*word == '-' && word[strspn(word, "-")] == UNKNOWN[0]))
         return false;
     const char *const before = index > 0 ? options.words.items[index - 1].text : NULL;
     if (before == NULL || *before != '-' || strchr(before, '=') != NULL)

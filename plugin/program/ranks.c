@@ -55,7 +55,8 @@ static struct launch split_launch(const struct call *call, struct options option
         launch.settings = open_settings(call, launch.options, behaviour);
     launch.may_be_told_more = (launch.settings.text.text == NULL && !launch.settings.is_missing) ||
                               states_any_variable(call, options.program->option_variables) ||
-                              (launch.program.count > 0 && same(launch.program.items[0].text, UNKNOWN));
+                              (launch.program.count > 0 && same(launch.program.items[0].text, UNKNOWN) &&
+                               launch.program.items[0].may_be_several);
     return launch;
 }
 

@@ -41,7 +41,7 @@ static const struct facts_row gaussian[] = {
 /* The ORCA 6 manual, "Parallel and Multi-Process Runs" */
 static const struct facts_row orca[] = {
     ORCA("! PBE0\n%pal nprocs 12 end\n%maxcore 2200\n",
-         "mpi_ranks=12 cores=1..12 memory=2200 shares=12 spreads"),
+         "mpi_ranks=12 cores=1..12 memory=2200 shares=8 spreads"),
     ORCA("!B3LYP Pal8\r\n", "mpi_ranks=8"),
     ORCA("%PAL\n # two # NPROCS=4;\nEND", "mpi_ranks=4"),
     ORCA("! HF # PAL8\n* xyzfile 0 1 pal2.xyz\n", "cores=1 local !mpi_ranks"),

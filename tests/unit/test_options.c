@@ -15,6 +15,7 @@ static const struct facts_row spellings[] = {
     ROW("bwa mem -Mt16 r", "cores=16"),
     ROW("bwa mem -Rt16 r", "cores=1"),
     ROW("bowtie2 ?", "cores=1.."),
+    ROW("bowtie2 '?'", "cores=1"),
     ROW("bowtie2 -x ? -U ?.fq", "cores=1"),
     ROW("bowtie2 --local ?", "cores=1.."),
     ROW("bowtie2 -p 2 --rg-id ?", "cores=2"),

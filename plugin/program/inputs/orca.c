@@ -107,5 +107,5 @@ void read_orca(const struct call *call, struct options options, struct behaviour
     const struct field size =
         input_slice(call->arena, input, deck.megabytes.value.start, deck.megabytes.value.length);
     take_memory(behaviour, &memory, count_of(size, BY_FILE, "%maxcore "), size.text);
-    behaviour->memory_shares = ranks.range.low;
+    behaviour->memory_shares = least(ranks.range.low, call->resource(call->context, USABLE_CPUS).low);
 }
