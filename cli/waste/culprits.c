@@ -2,7 +2,12 @@
 
 #include <stdio.h>
 
-enum { MOST_KEPT = 32000, KEPT_AFTER_CULL = 8000, LONGEST_KEY = 1024 };
+enum {
+    MOST_KEPT = 32000,
+    KEPT_AFTER_CULL = 8000,
+    LONGEST_KEY = 1024,
+    HALF_USED = 5000 /* as cpu_efficiency counts */
+};
 
 void culprits_start(struct culprits *culprits, struct arena *parent)
 {
@@ -71,6 +76,17 @@ static struct measured use_for_thrift(const struct job_group *jobs)
     return use;
 }
 
+/* Whether a request that fits the largest run still wastes on the smallest. */
+static bool runs_differ(const struct culprit *culprit)
+{
+    const struct job_group *const jobs = &culprit->jobs;
+    const bool in_cores = jobs->cpu_use.high >= HALF_USED && jobs->cpu_use.high > 2 * jobs->cpu_use.low;
+    const bool in_memory = 2 * jobs->megabytes.high >= jobs->use.node_megabytes &&
+                           jobs->megabytes.high > 2 * jobs->megabytes.low;
+    return (in_cores && wastes(&culprit->totals, CORE_HOURS)) ||
+           (in_memory && wastes(&culprit->totals, MEMORY_HOURS));
+}
+
 size_t costliest_cases(struct arena *arena, const struct culprits *culprits, const struct rulebook *book,
                        struct case_study *cases, size_t room)
 {
@@ -81,7 +97,12 @@ size_t costliest_cases(struct arena *arena, const struct culprits *culprits, con
         if (!is_wasteful(&culprit->totals) || !culprit->latest_was_wasteful)
             continue;
         const struct measured use = use_for_thrift(&culprit->jobs);
-        cases[count++] = (struct case_study){culprit, lesson_of(arena, book, &use)};
+        struct lesson lesson = lesson_of(arena, book, &use);
+        if (runs_differ(culprit))
+            words_add(
+                arena, &lesson.remarks,
+                "these runs differ widely: give the small ones a smaller request, under a --job-name of their own");
+        cases[count++] = (struct case_study){culprit, lesson};
     }
     return count;
 }

@@ -29,7 +29,7 @@ static void put_header(struct text *text, const struct ledger *ledger)
         "<title>Waste%s, %s</title>\n",
         scope, period);
     put_style(text);
-    text_printf(text, "<main>\n<header><p class=soft>%s job%s%s &middot; %s</p>\n",
+    text_printf(text, "<main>\n<header><p class=soft>%s job%s%s, <span>%s</span></p>\n",
                 count_in_words(arena, ledger->all.jobs), plural(ledger->all.jobs), scope, period);
     if (isnan(cores.idle_percent))
         text_printf(text, "<h1>Jobs held %s core-hours, but their use was not measured</h1>",
@@ -107,7 +107,7 @@ static void put_case(struct text *text, const struct case_study *study)
     for (size_t i = 0; i < lesson->remarks.count; i++)
         text_printf(text, "<p class=remark>%s.</p>", for_html(arena, lesson->remarks.items[i]));
     if (lesson->options.count + lesson->remarks.count == 0)
-        text_printf(text, "<p class=soft>No option mends this. See <code>slurm-hygiene report %s</code>.</p>",
+        text_printf(text, "<p class=soft>For a closer look: <code>slurm-hygiene report %s</code></p>",
                     for_html(arena, culprit->jobs.latest_id));
     text_put(text, "</div>\n");
 }

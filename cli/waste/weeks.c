@@ -6,7 +6,12 @@
 
 #include <math.h>
 
-enum { LABELS_WHEN_WIDE = 18, LABELS_WHEN_NARROW = 7, SMALLEST_CHANGE = 2 /* percentage points */ };
+enum {
+    LABELS_WHEN_WIDE = 14,
+    LABELS_WHEN_NARROW = 7,
+    WEEKS_IN_A_YEAR = 53,
+    SMALLEST_CHANGE = 2 /* percentage points */
+};
 
 struct week {
     struct period days;
@@ -21,7 +26,7 @@ struct chart {
     double top; /* core-hours */
 };
 
-/* From the first week with a job on, and with the empty ones between. */
+/* From the first week with a job to the last, with the empty ones between. */
 static struct chart chart_of(struct arena *arena, const struct ledger *ledger)
 {
     const struct period period = ledger->query.period;
@@ -36,6 +41,8 @@ static struct chart chart_of(struct arena *arena, const struct ledger *ledger)
         chart.top =
             totals != NULL && totals->held[CORE_HOURS] > chart.top ? totals->held[CORE_HOURS] : chart.top;
     }
+    while (chart.count > 0 && chart.weeks[chart.count - 1].totals.jobs == 0)
+        chart.count--;
     return chart;
 }
 
@@ -110,7 +117,9 @@ static void put_column(struct text *text, const struct chart *chart, size_t inde
     if (on_top != NULL && !isnan(percent))
         text_printf(text, "<b%s>%.0f%%</b>", on_top, percent);
     if (below != NULL)
-        text_printf(text, "<span%s>%s%s</span>", below, local_time(text->arena, "%e %b", week->days.since),
+        text_printf(text, "<span%s>%s%s</span>", below,
+                    chart->count > WEEKS_IN_A_YEAR ? local_time(text->arena, "%Y-%m", week->days.since)
+                                                   : local_time(text->arena, "%e %b", week->days.since),
                     week->is_partial ? "*" : "");
     text_put(text, "</div>\n");
 }

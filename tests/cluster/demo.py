@@ -1,12 +1,14 @@
 """Shows what users see, on a throwaway cluster of two Niagara-shaped nodes. With --shell, stays there."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from cluster import NODES, PARTITIONS, Cluster, wait_until
+from cluster import BUILD, NODES, PARTITIONS, SEARCH_PATH, AccountingCluster, Cluster, wait_until
+from past import log_of, quarter, store
 
 HEADER = "#!/bin/bash\n#SBATCH --nodes=1\n#SBATCH --ntasks-per-node=40\n#SBATCH --time=12:00:00\n"
 SCRIPTS = {
@@ -24,6 +26,11 @@ SCENES = [
     ("A script on a pipe cannot be read at submission:", "cat sweep.sh | sbatch --output=piped.log"),
     ("So it is caught as it starts:", "head -n 5 piped.log"),
 ]
+WASTE_SCENES = [
+    ("What jobs held and left idle:", "--since=now-12weeks --by=name --log=syslog"),
+    ("A digest for one user, to pipe into mail:", "--since=now-7days --user=user02"),
+    ("And a page for the director:", "--since=now-12weeks --log=syslog --format=html > waste.html"),
+]
 
 
 def show(cluster: Cluster) -> None:
@@ -39,6 +46,22 @@ def show(cluster: Cluster) -> None:
         else:
             result = cluster.run(command)
             print(result.stderr + result.stdout, end="", flush=True)
+
+
+def show_waste() -> None:
+    if not all(shutil.which(name, path=SEARCH_PATH) for name in ("slurmdbd", "mariadbd")):
+        print('\nWith slurmdbd and mariadb-server installed, as "make test" leaves them, this also shows "slurm-hygiene waste".')
+        return
+    print("\nStarting a second cluster with accounting, and filling it with twelve made-up weeks ...", flush=True)
+    jobs = quarter()
+    with AccountingCluster(settings=["ClusterName=demo", "AccountingStorageTRES=gres/gpu"]) as cluster:
+        store(cluster, jobs)
+        cluster.site.write_text(cluster.run(["slurm-hygiene", "init"]).stdout)
+        (cluster.work / "syslog").write_text(log_of(jobs))
+        for title, options in WASTE_SCENES:
+            result = cluster.run(f"slurm-hygiene waste {options}")
+            print(f"\n{title}\n$ slurm-hygiene waste {options}\n{result.stderr}{result.stdout}", end="", flush=True)
+        print(f"Open {shutil.copy(cluster.work / 'waste.html', BUILD)} in a browser.")
 
 
 def main() -> None:
@@ -60,6 +83,12 @@ def main() -> None:
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
     print("The cluster is stopped.")
+    if "--shell" not in sys.argv:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            show_waste()
+        except (AssertionError, OSError, RuntimeError) as error:
+            print(f"Accounting cannot start here, so there is no waste to show: {str(error).strip()[:200]}")
 
 
 if __name__ == "__main__":

@@ -139,12 +139,13 @@ def job_row(job: Job, index: int, association: int, gpu: str) -> Row:
 
 def store(cluster: AccountingCluster, jobs: Sequence[Job]) -> None:
     """Adds the accounts and users too; they need not exist on this machine."""
-    name = cluster.run("sacctmgr -nP show cluster format=cluster").stdout.split()[0]
+    name = query(cluster, "select name from cluster_table")[0][0]
     listing = f"select user, acct, id_assoc from {name}_assoc_table"
     missing = {(job.user, job.account) for job in jobs} - {(user, account) for user, account, _ in query(cluster, listing)}
-    for account in {account for _, account in missing}:
-        cluster.run(["sacctmgr", "-i", "add", "account", account])
-        cluster.run(["sacctmgr", "-i", "add", "user", ",".join(u for u, a in missing if a == account), f"account={account}"])
+    if missing:
+        users, accounts = (",".join(set(names)) for names in zip(*missing))
+        cluster.run(["sacctmgr", "-i", "add", "account", accounts])
+        cluster.run(["sacctmgr", "-i", "add", "user", users, f"account={accounts}"])
     associations = {(user, account): int(number) for user, account, number in query(cluster, listing)}
     resources = {row[0]: row[1] for row in query(cluster, "select name, id from tres_table where type = 'gres'")}
     gpu = resources.get("gpu", "")
@@ -192,9 +193,10 @@ def quarter() -> list[Job]:
     for user in range(24):
         habit, cores, megabytes, rule, mended_cores = habits[user % len(habits)]
         moment = now - 12 * WEEK
-        heeds_at = now if user < 2 else moment + dice.uniform(2, 8) * WEEK
+        heeds_at = now if user < 5 else moment + dice.uniform(2, 8) * WEEK
         while (moment := moment + dice.randrange(6 * HOUR, 30 * HOUR)) < now - 12 * HOUR:
-            is_mended, hours = moment > heeds_at and dice.random() < 0.85, habit.hours * dice.uniform(0.7, 1.2)
+            is_mended = moment > heeds_at + dice.choice([0, 0, 3 * WEEK])
+            hours = habit.hours * dice.uniform(0.7, 1.2)
             is_told = rule and moment > heeds_at - WEEK / 2
             peak = (habit.gigabytes * 800 if is_mended else megabytes) * dice.uniform(0.85, 1)
             step = Step((mended_cores if is_mended else cores) * hours * dice.uniform(0.93, 1), [int(peak)])
