@@ -24,6 +24,7 @@ struct job {
     bool script_unseen;   /* there is one, but it came on a pipe or could not be read */
     bool may_get_options; /* a file that is checked by itself may be submitted with more of them */
     bool only_totals;     /* accounting kept what it amounted to, but not what was typed */
+    bool client_unknown;  /* nor which command submitted it */
     int64_t submitted;    /* seconds since 1970; 0: now */
     const char *submit_folder, *home, *search_path;
 

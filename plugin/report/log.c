@@ -1,6 +1,7 @@
 #include "report/log.h"
 
 #include "base/escape.h"
+#include "job/name.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -44,6 +45,11 @@ void put_log_field(struct text *text, const char *key, const char *value)
                         : "-");
 }
 
+static const char *verdict_name(const struct site *site, const struct verdict *verdict)
+{
+    return !verdict->rejects ? "accepted" : site->mode == MODE_AUDIT ? "would-reject" : "rejected";
+}
+
 void log_verdict(struct arena *arena, const struct log_source *source, const struct site *site,
                  const struct job *job, const struct verdict *verdict)
 {
@@ -61,23 +67,45 @@ void log_verdict(struct arena *arena, const struct log_source *source, const str
         struct text line = {.arena = arena};
         text_put(&line, waived ? "event=waiver" : "event=finding");
         put_log_field(&line, "user", person_name(job->person));
-        put_log_field(&line, "account", value_of(&job->request, OPT_ACCOUNT));
+        put_log_field(&line, "account", standing_of(arena, site, job->person, NULL, &job->request).account);
         put_log_field(&line, "partition",
                       or_else(finding->partition, value_of(&job->request, OPT_PARTITION)));
         put_log_field(&line, "job", source->job_id > 0 ? format(arena, I64, source->job_id) : NULL);
         put_log_field(&line, "phase", phases[source->phase]);
         put_log_field(&line, "rule", finding->rule->id);
         put_log_field(&line, "level", level_name(finding->level));
-        put_log_field(&line, "verdict",
-                      waived              ? "waived"
-                      : !verdict->rejects ? "accepted"
-                      : audits            ? "would-reject"
-                                          : "rejected");
+        put_log_field(&line, "verdict", waived ? "waived" : verdict_name(site, verdict));
         put_log_field(&line, "idle_core_hours",
                       minutes > 0 && minutes != NO_TIME_LIMIT ? format(arena, I64, idle) : NULL);
         put_log_field(&line, "shown", waived || audits ? "no" : "yes");
+        put_log_field(&line, "name", job_name(arena, job));
+        if (source->phase == PHASE_SUBMISSION &&
+            option_given(arena, &job->request, "test-only").value != NULL)
+            put_log_field(&line, "trial", "yes");
         log_line(source, verdict->rejects && !audits ? LOG_NOTICE : LOG_INFO, line.bytes);
     }
+}
+
+void log_job(struct arena *arena, const struct log_source *source, const struct rulebook *book,
+             const struct job *job, struct words rules, const struct verdict *verdict)
+{
+    struct words known = {0};
+    for (size_t i = 0; i < rules.count; i++) /* the user can forge the list */
+        if (rule_named(book, rules.items[i]) != NULL)
+            words_include(arena, &known, rule_named(book, rules.items[i])->id);
+    if (known.count == 0)
+        return;
+    struct text line = {.arena = arena};
+    text_put(&line, "event=job");
+    put_log_field(&line, "user", person_name(job->person));
+    put_log_field(&line, "account", value_of(&job->request, OPT_ACCOUNT));
+    put_log_field(&line, "partition", value_of(&job->request, OPT_PARTITION));
+    put_log_field(&line, "job", format(arena, I64, source->job_id));
+    put_log_field(&line, "qos", value_of(&job->request, OPT_QOS));
+    put_log_field(&line, "name", job_name(arena, job));
+    put_log_field(&line, "ended", verdict->rejects && book->site->mode != MODE_AUDIT ? "yes" : "no");
+    text_printf(&line, " rules=%s", words_join(arena, known, ","));
+    log_line(source, LOG_INFO, line.bytes);
 }
 
 void log_failure(const struct log_source *source, uid_t user, const char *cause)

@@ -11,6 +11,9 @@ struct log_source {
 
 void log_verdict(struct arena *arena, const struct log_source *source, const struct site *site,
                  const struct job *job, const struct verdict *verdict);
+/* The one line of a batch job that drew findings, at submission or since: it can be joined to accounting. */
+void log_job(struct arena *arena, const struct log_source *source, const struct rulebook *book,
+             const struct job *job, struct words rules, const struct verdict *verdict);
 /* Allocates nothing, so that it works when memory has run out. */
 void log_failure(const struct log_source *source, uid_t user, const char *cause);
 

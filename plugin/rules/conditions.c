@@ -85,7 +85,7 @@ static const char *ask_text(struct witness *witness, enum job_field field)
         (void)consult(witness, OPT_CHDIR);
         return job->phase == PHASE_SUBMISSION ? job_folder(subject->arena, job) : NULL;
     case JOB_COMMAND:
-        return job->only_totals ? NULL : commands[job->client];
+        return job->client_unknown ? NULL : commands[job->client];
     default: /* a job that was let in is not ended because it had to wait */
         return job->phase == PHASE_SUBMISSION ? today(subject) : NULL;
     }
@@ -246,7 +246,8 @@ static struct value ask(void *context, enum job_field field, const char *argumen
     case JOB_TIME:
         return range_value(time_limit(witness));
     case JOB_INTERACTIVE:
-        return subject->job->only_totals ? UNKNOWN_TRUTH : truth_value(subject->job->client != CLIENT_SBATCH);
+        return subject->job->client_unknown ? UNKNOWN_TRUTH
+                                            : truth_value(subject->job->client != CLIENT_SBATCH);
     case JOB_EXCLUSIVE:
         (void)consult(witness, OPT_EXCLUSIVE);
         return is_as_typed(subject->job) ? truth_value(number_of(subject->request, OPT_EXCLUSIVE) > 0)

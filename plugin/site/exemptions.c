@@ -3,7 +3,6 @@
 #include "site/person.h"
 #include "site/sections.h"
 
-#include <grp.h>
 #include <strings.h>
 
 enum name_kind { BY_USER, BY_GROUP, BY_ACCOUNT, BY_QOS, BY_RESERVATION, NAME_KINDS };
@@ -92,6 +91,16 @@ struct search {
     struct words rules;
 };
 
+/* Nearly always one entry matches, and its own list will do. */
+static void add_rules(struct search *search, struct words rules)
+{
+    struct words all = {0};
+    for (size_t i = 0; search->rules.count > 0 && i < search->rules.count + rules.count; i++)
+        words_include(search->person->arena, &all,
+                      i < rules.count ? rules.items[i] : search->rules.items[i - rules.count]);
+    search->rules = search->rules.count > 0 ? all : rules;
+}
+
 /* Slurm folds the case of account and QOS names. */
 static void add_rules_for(struct search *search, enum name_kind kind, const char *name)
 {
@@ -100,8 +109,7 @@ static void add_rules_for(struct search *search, enum name_kind kind, const char
         if (each->kind != kind ||
             (kind == BY_ACCOUNT || kind == BY_QOS ? strcasecmp : strcmp)(each->name, name) != 0)
             continue;
-        for (size_t i = 0; i < each->rules.count; i++)
-            words_include(search->person->arena, &search->rules, each->rules.items[i]);
+        add_rules(search, each->rules);
     }
 }
 
@@ -113,10 +121,8 @@ static void add_rules_for_groups(struct search *search)
     for (size_t i = 0; named.count <= own && i < named.count; i++)
         if (person_in_group(search->person, named.items[i]) == MEMBER)
             add_rules_for(search, BY_GROUP, named.items[i]);
-    for (size_t i = 0; named.count > own && i < own; i++) {
-        const struct group *const group = getgrgid(search->person->groups[i]);
-        add_rules_for(search, BY_GROUP, group != NULL ? group->gr_name : NULL);
-    }
+    for (size_t i = 0; named.count > own && i < own; i++)
+        add_rules_for(search, BY_GROUP, group_names_of(search->person).items[i]);
 }
 
 struct words exempt_rules(const struct site *site, struct person *person, const struct request *request)

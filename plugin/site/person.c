@@ -48,11 +48,27 @@ size_t count_groups_of(struct person *person)
     return person->group_count = (size_t)count;
 }
 
+struct words group_names_of(struct person *person)
+{
+    for (size_t i = person->group_names.count; i < count_groups_of(person); i++) {
+        const struct group *const entry = getgrgid(person->groups[i]);
+        words_add(person->arena, &person->group_names,
+                  entry != NULL ? arena_string(person->arena, entry->gr_name) : NULL);
+    }
+    return person->group_names;
+}
+
 enum membership person_in_group(struct person *person, const char *group)
 {
+    if (words_have(person->member_of, group) || words_have(person->not_member_of, group))
+        return words_have(person->member_of, group) ? MEMBER : NO_MEMBER;
     const struct group *const entry = count_groups_of(person) > 0 ? getgrnam(group) : NULL;
-    for (size_t i = 0; entry != NULL && i < person->group_count; i++)
-        if (person->groups[i] == entry->gr_gid)
-            return MEMBER;
-    return entry != NULL ? NO_MEMBER : MEMBERSHIP_UNKNOWN;
+    if (entry == NULL)
+        return MEMBERSHIP_UNKNOWN;
+    bool is_member = false;
+    for (size_t i = 0; i < person->group_count; i++)
+        is_member |= person->groups[i] == entry->gr_gid;
+    words_add(person->arena, is_member ? &person->member_of : &person->not_member_of,
+              arena_string(person->arena, group));
+    return is_member ? MEMBER : NO_MEMBER;
 }

@@ -13,6 +13,7 @@ struct person {
     gid_t group;
     gid_t *groups;
     size_t group_count;
+    struct words group_names, member_of, not_member_of; /* what the directory has said so far */
     bool has_account, has_groups;
 };
 
@@ -23,6 +24,8 @@ const char *person_name(struct person *person);
 const char *person_home(struct person *person);
 /* Fills in `groups`; none if the user has no account entry. */
 size_t count_groups_of(struct person *person);
+/* One look-up for each of the user's groups. */
+struct words group_names_of(struct person *person);
 /* Unknown if this host does not know the user or the group. */
 enum membership person_in_group(struct person *person, const char *group);
 

@@ -26,6 +26,12 @@ static void put_deferred(struct text *text, const char *deferred)
     }
 }
 
+/* The id that sbatch printed. */
+static int64_t submitted_id(const struct batch *batch)
+{
+    return is_array_task(batch) ? whole_number(job_environment("SLURM_ARRAY_JOB_ID")) : batch_job_id();
+}
+
 static void check_in_child(struct arena *arena, const void *context, struct text *reply)
 {
     const struct log_source *const source = context;
@@ -51,6 +57,10 @@ static void check_in_child(struct arena *arena, const void *context, struct text
     if (batch.is_later_array_task && !ends)
         return;
     log_verdict(arena, source, book->site, &job, &verdict);
+    add_rule_ids(arena, &batch.note.seen, verdict.waived);
+    if (!batch.is_later_array_task)
+        log_job(arena, &(struct log_source){source->socket, source->phase, submitted_id(&batch)}, book, &job,
+                batch.note.seen, &verdict);
     if (!tells_users(book))
         return;
     const struct style style = {"hygiene: ", false, batch.job.components > 1};
