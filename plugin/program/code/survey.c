@@ -1,0 +1,188 @@
+/* What a program may do at most, from everything that its files name, reached or not. */
+#include "program/code/library.h"
+
+enum { HIGHEST_DEVICE = 63 };
+
+/* Text that is found inside a string or a word of the command. */
+static const struct able telling_texts[] = {{READS_RANK | KNOWS_RANKS, "RANK"},
+                                            {READS_RANK | KNOWS_RANKS, "PROCID"},
+                                            {READS_RANK | KNOWS_RANKS, "LOCALID"},
+                                            {READS_RANK | KNOWS_RANKS, "NODEID"},
+                                            {READS_RANK, "HOSTNAME"},
+                                            {READS_RANK, "NODENAME"},
+                                            {READS_RANK, "TASK_PID"},
+                                            {READS_RANK, "CUDA_VISIBLE"},
+                                            {READS_INDEX | VARIES, "ARRAY"},
+                                            {READS_INDEX | VARIES, "TASK_ID"},
+                                            {VARIES, "JOB_ID"},
+                                            {VARIES, "JOBID"},
+                                            {SETS_THREADS, "_THREADS"},
+                                            {MADE_TO_SPREAD | CAN_REACH_NODES, "NODELIST"},
+                                            {0, NULL}};
+
+struct devices {
+    uint64_t literal; /* a bit for each index */
+    size_t computed;  /* places where an index is worked out */
+    bool varying;     /* one of them was not seen to run just once */
+};
+
+static bool has_word(const char *list, const char *word, size_t length)
+{
+    for (const char *at = list; (at = strstr(at, word)) != NULL; at++)
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+const struct able *known_package(const struct reading *reading, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const struct able *row = reading->language->packages; row->names != NULL && length > 0; row++)
+        if (has_word(row->names, name, length))
+            return row;
+    return NULL;
+}
+
+uint32_t package_abilities(const struct reading *reading, const char *name)
+{
+    const struct able *const package = known_package(reading, name);
+    return package != NULL ? package->abilities : ANYTHING;
+}
+
+static void mark_names(struct reading *reading)
+{
+    for (const struct able *row = reading->language->names; row->names != NULL; row++) {
+        for (const char *name = row->names; *name != '\0';) {
+            const char *const end = strchrnul(name, ' ');
+            struct symbol *const symbol =
+                spelt_symbol(&reading->lexicon->symbols, name, (size_t)(end - name));
+            if (symbol != NULL)
+                symbol->abilities = row->abilities;
+            name = end + (*end == ' ');
+        }
+    }
+}
+
+static uint32_t abilities_of_mention(const struct term *term)
+{
+    const uint32_t abilities = term->name->abilities;
+    const uint32_t of_workers = term->name->leads_to_workers && !term->explained ? CAN_THREAD : 0;
+    const bool is_excused = ((abilities & IF_BARE) && term->kind == TERM_MEMBER) ||
+                            ((abilities & IF_UNEXPLAINED) && term->explained) ||
+                            ((abilities & IF_UNKEYED) && term->is_keyed) ||
+                            ((abilities & IF_CALLED) && !term->is_callee);
+    return of_workers | (is_excused ? 0 : abilities);
+}
+
+/* The parts of a module's name count as mentions. So does a name that is imported under another. */
+static uint32_t abilities_of_import(const struct reading *reading, const struct term *import)
+{
+    uint32_t abilities = 0;
+    for (const char *dot = import->name->text; (dot = strchr(dot, '.')) != NULL; dot++) {
+        const struct symbol *const part =
+            spelt_symbol(&reading->lexicon->symbols, dot + 1, strcspn(dot + 1, "."));
+        abilities |= part != NULL && !(part->abilities & (IF_BARE | IF_CALLED)) ? part->abilities : 0;
+    }
+    for (const struct term *name = import->b; name != NULL; name = name->next)
+        if (name->name != NULL && name->a != NULL)
+            abilities |= name->name->abilities | (name->name->leads_to_workers ? CAN_THREAD : 0);
+    return abilities;
+}
+
+static void note_device_site(struct devices *devices, int64_t index, const struct term *site)
+{
+    if (index >= 0) {
+        devices->literal |= UINT64_C(1) << least(index, HIGHEST_DEVICE);
+        return;
+    }
+    devices->computed++;
+    devices->varying |= site == NULL || site->visits != 1;
+}
+
+static bool has_capitals(const char *text, size_t length)
+{
+    for (size_t i = 1; i < length; i += 2) /* every text of the table has three in a row */
+        if (text[i] >= 'A' && text[i] <= 'Z')
+            return true;
+    return false;
+}
+
+static uint32_t abilities_of_text(const char *text, size_t length, struct devices *devices,
+                                  const struct term *site)
+{
+    enum { LONGEST_KEY = 64 };
+    uint32_t abilities = 0;
+    if (length > LONGEST_KEY)
+        return 0;
+    if (length >= strlen("cuda:") && memcmp(text, "cuda:", strlen("cuda:")) == 0) {
+        const char *digits = text + strlen("cuda:");
+        int64_t index = -1;
+        note_device_site(devices, length > strlen("cuda:") && read_digits(&digits, &index) ? index : -1,
+                         site);
+    }
+    if (length >= strlen("RANK") && has_capitals(text, length) && memchr(text, ' ', length) == NULL)
+        for (const struct able *row = telling_texts; row->names != NULL; row++)
+            abilities |= memmem(text, length, row->names, strlen(row->names)) != NULL ? row->abilities : 0;
+    return abilities;
+}
+
+/* set_device(i), x.cuda(i), device("cuda", i), x.to(1) and device=1. */
+static void survey_device_call(struct devices *devices, const struct term *call)
+{
+    const struct term *index = call->b;
+    if (index == NULL || mentioned(call->a) == NULL || !(call->a->name->abilities & NAMES_DEVICE))
+        return;
+    const bool always = !mentions(call->a, "to") && !mentions(call->a, "device");
+    if (mentions(call->a, "device") && index->next != NULL)
+        index = index->next;
+    else if (!always && index->kind != TERM_NUMBER)
+        return;
+    if (index->kind != TERM_NAMED || !same(index->name->text, "non_blocking"))
+        note_device_site(devices, index->kind == TERM_NUMBER ? index->number : -1, call);
+}
+
+static void survey_unit(struct reading *reading, struct unit *unit, struct devices *devices)
+{
+    uint32_t abilities = 0;
+    for (struct term *term = unit->tree; term != NULL; term = term->older) {
+        if (mentioned(term) != NULL && (term->name->abilities != 0 || term->name->leads_to_workers))
+            abilities |= abilities_of_mention(term);
+        else if (term->kind == TERM_STRING)
+            abilities |= abilities_of_text(term->text, (size_t)term->number, devices, term);
+        else if (term->kind == TERM_CALL)
+            survey_device_call(devices, term);
+        else if (term->kind == TERM_BINARY && term->operation == OP_MATRIX_PRODUCT)
+            abilities |= CAN_BLAS;
+        else if (term->kind == TERM_NAMED && term->name != NULL && (term->name->abilities & AS_KEYWORD))
+            abilities |= term->name->abilities;
+        else if (term->kind == TERM_IMPORT)
+            abilities |= abilities_of_import(reading, term);
+    }
+    reading->abilities |= abilities;
+}
+
+static void load_the_rest(struct reading *reading)
+{
+    for (struct unit *unit = reading->units; unit != NULL; unit = unit->next)
+        for (struct term *term = unit->tree; term != NULL; term = term->older)
+            if (reading->language->loading_terms & TERM_BIT(term->kind))
+                reading->abilities |= reading->language->survey(reading, unit, term);
+}
+
+void survey_code(struct reading *reading)
+{
+    struct devices devices = {0};
+    load_the_rest(reading);
+    mark_names(reading);
+    for (struct unit *unit = reading->units; unit != NULL; unit = unit->next)
+        survey_unit(reading, unit, &devices);
+    for (size_t i = 0; i < reading->words.count; i++) {
+        const char *const word = reading->words.items[i].text;
+        const char *const device = or_else(strstr(word, "cuda:"), word);
+        reading->abilities |= abilities_of_text(device, strlen(device), &devices, NULL);
+    }
+    const bool by_rank = reading->behaviour->rank_picks_device;
+    const size_t named = (size_t)__builtin_popcountll(devices.literal) + (by_rank ? 1 : devices.computed);
+    if (named > 1 || (!by_rank && (devices.varying || (reading->abilities & GPU_FOR_RANK))))
+        reading->abilities |= CAN_MANY_GPUS;
+}

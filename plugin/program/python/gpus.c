@@ -1,0 +1,194 @@
+/* Devices and ranks in PyTorch and Lightning. */
+#include "program/python/python.h"
+
+/* CUDA_VISIBLE_DEVICES, if the job or the program sets it; NULL if it is left to Slurm. */
+static const struct datum *chosen_devices(struct reading *reading)
+{
+    static const char name[] = "CUDA_VISIBLE_DEVICES";
+    const struct datum *const own = own_entry(reading->environment->table, symbol_for(reading, name));
+    if (own != NULL || reading->environment->table->open)
+        return own != NULL ? own : reading->unknown;
+    const struct field field = reading->call->variable(reading->call->context, name);
+    return field.text != NULL && field.place.line > 0 ? text_datum(reading, field.text, NULL) : NULL;
+}
+
+static struct range visible_gpus(struct reading *reading)
+{
+    const struct range held = reading->call->resource(reading->call->context, VISIBLE_GPUS);
+    const struct datum *const chosen = chosen_devices(reading);
+    if (held.high == 0) /* a site without device cgroups shows them all the same */
+        return ANY_COUNT;
+    if (chosen == NULL)
+        return held;
+    if (known_text(chosen) == NULL)
+        return (struct range){0, held.high};
+    const struct words indices = words_split(reading->arena, chosen->text, ", ");
+    int64_t usable = 0;
+    while ((size_t)usable < indices.count && whole_number(indices.items[usable]) >= 0 &&
+           whole_number(indices.items[usable]) < held.low)
+        usable++;
+    return (struct range){usable, (int64_t)indices.count};
+}
+
+static struct datum *counts_gpus(const struct invocation *invocation)
+{
+    return number_datum(invocation->reading, visible_gpus(invocation->reading), BY_JOB, invocation->term);
+}
+
+static struct datum *has_gpu(const struct invocation *invocation)
+{
+    const enum truth truth = truth_of(counts_gpus(invocation));
+    return truth == UNDECIDED ? invocation->reading->unknown
+                              : truth_datum(invocation->reading, truth == IS_TRUE);
+}
+
+/* The index in "cuda:1", with the place of its digits; `device` itself if it is no text. */
+static struct datum *index_of_device(struct reading *reading, struct datum *device)
+{
+    static const size_t prefix = sizeof "cuda:" - 1;
+    if (device->kind != V_TEXT)
+        return device;
+    if (!starts_with(device->text, "cuda:"))
+        return reading->unknown;
+    if (device->is_rank)
+        return device;
+    struct datum *const digits = copied_datum(reading, device);
+    digits->text += prefix;
+    struct place *const place = &digits->count.place;
+    const size_t span = place->end - place->start, length = strlen(device->text);
+    if (span == length || span == length + 2) { /* bare, or in quotes */
+        place->end -= span > length;
+        place->start = place->end - (uint32_t)(length - prefix);
+        digits->count.spelling = format(reading->arena, "%scuda:", or_else(device->count.spelling, ""));
+    } else if (span != length - prefix) {
+        place->start = place->end = 0;
+    }
+    return as_number(reading, digits);
+}
+
+static void use_device(struct reading *reading, struct datum *device)
+{
+    struct behaviour *const behaviour = reading->behaviour;
+    if (device == NULL || !is_sure(reading) || reading->attempts > 0)
+        return;
+    const struct datum *const index = index_of_device(reading, device);
+    if (index->is_rank && chosen_devices(reading) == NULL)
+        behaviour->rank_picks_device = true;
+    else if (is_exact(index) && index->count.range.low > behaviour->device.range.low &&
+             index->count.basis < BY_MACHINE)
+        behaviour->device = index->count;
+}
+
+/* torch.device only names one; it is text here, so that "cuda:1" and device("cuda", 1) are alike. */
+static struct datum *names_device(const struct invocation *invocation)
+{
+    struct reading *const reading = invocation->reading;
+    struct datum *const first = operand_at(invocation, 0);
+    struct datum *const index = first->kind == V_TEXT ? actual_at(invocation, 1, "index") : first;
+    if (index == NULL || (first->kind == V_TEXT && !same(first->text, "cuda")))
+        return first;
+    return index->is_rank || is_exact(index) ? joined_text(reading, text_datum(reading, "cuda:", NULL), index)
+                                             : reading->unknown;
+}
+
+static struct datum *moves_to_device(const struct invocation *invocation)
+{
+    use_device(invocation->reading, main_actual(invocation));
+    invocation->reading->unknown_calls++;
+    return invocation->receiver->kind == V_TABLE ? invocation->receiver : invocation->reading->unknown;
+}
+
+/* torch.multiprocessing.spawn(fn, args, nprocs) calls fn(rank, *args) in each process. */
+static struct datum *spawns_ranks(const struct invocation *invocation)
+{
+    struct reading *const reading = invocation->reading;
+    struct datum *const function = actual_at(invocation, 0, "fn"), *const more =
+                                                                       actual_at(invocation, 1, "args");
+    const struct team *const team = start_team(reading, main_actual(invocation), 0, invocation->term);
+    struct actuals actuals = {0};
+    struct datum *const rank = new_datum(reading, V_UNKNOWN);
+    rank->is_rank = true;
+    add_actual(reading, &actuals, NULL, rank);
+    if (more != NULL)
+        spread_actuals(reading, &actuals, more, false);
+    const bool picked_before = reading->behaviour->rank_picks_device;
+    if (function != NULL)
+        run_apart(reading, function, actuals);
+    reading->abilities |= CAN_THREAD | CAN_MANY_GPUS;
+    if (team->sure && !picked_before && reading->behaviour->rank_picks_device)
+        reading->behaviour->gpu_ranks = team->size;
+    reading->behaviour->starts_workers |= team->sure && team->size.range.low > 1;
+    return reading->unknown;
+}
+
+/* Lightning takes Slurm's tasks for its ranks, unless the job has no count of them, is interactive, or is
+ * under torchrun. */
+static bool follows_slurm(struct reading *reading)
+{
+    const struct call *const call = reading->call;
+    return is_variable_set(reading, text_datum(reading, "SLURM_NTASKS", NULL)) == IS_TRUE &&
+           own_entry(reading->environment->table, symbol_for(reading, "SLURM_JOB_NAME")) == NULL &&
+           !listed("bash interactive", call->variable(call->context, "SLURM_JOB_NAME").text) &&
+           is_variable_set(reading, text_datum(reading, "LOCAL_RANK", NULL)) == IS_FALSE;
+}
+
+static bool is_one_of_texts(const struct datum *datum, const char *texts)
+{
+    return datum == NULL || datum->kind == V_NONE || listed(texts, known_text(datum));
+}
+
+static struct datum *makes_trainer(const struct invocation *invocation)
+{
+    struct reading *const reading = invocation->reading;
+    struct behaviour *const behaviour = reading->behaviour;
+    struct datum *const trainer = handle_datum(reading, "<trainer>", reading);
+    struct datum *const devices = main_actual(invocation);
+    const struct datum *const nodes = actual_at(invocation, -1, "num_nodes");
+    const struct datum *const count =
+        devices == NULL || devices->kind == V_LIST ? devices : as_number(reading, devices);
+    if (count == NULL || count->kind == V_UNKNOWN || count->count.range.low < 1 ||
+        count->count.range.low != count->count.range.high ||
+        !is_one_of_texts(actual_at(invocation, -1, "accelerator"), "gpu cuda auto ddp"))
+        return trainer;
+    const bool on_one_node = nodes == NULL || (is_exact(nodes) && nodes->count.range.low == 1);
+    invocation->term->a->explained =
+        count->count.range.low == 1 && on_one_node && invocation->term->visits == 1;
+    if (!is_sure(reading) || reading->attempts > 0)
+        return trainer;
+    const char *const strategy = known_text(actual_at(invocation, -1, "strategy distributed_backend"));
+    const bool own_ranks = listed("dp ddp_spawn ddp_fork ddp_notebook", strategy) ||
+                           actual_at(invocation, -1, "plugins") != NULL;
+    behaviour->gpu_ranks = count->count;
+    behaviour->rank_picks_device = true;
+    behaviour->expects_tasks =
+        !own_ranks && follows_slurm(reading) && (count->count.range.low > 1 || !on_one_node);
+    if (is_kind(nodes, V_NUMBER))
+        behaviour->nodes = nodes->count;
+    return trainer;
+}
+
+static struct datum *fits_model(const struct invocation *invocation)
+{
+    struct reading *const reading = invocation->reading;
+    for (size_t i = 0; i < invocation->actuals.count; i++) {
+        struct datum *const module = invocation->actuals.items[i].datum;
+        if (module->kind == V_TABLE)
+            call_back(reading,
+                      member_of(reading, module, symbol_for(reading, "train_dataloader"), invocation->term),
+                      NULL);
+    }
+    reading->unknown_calls++;
+    return reading->unknown;
+}
+
+const struct meaning python_gpu_library[] = {
+    {"cuda", "torch", gives_namespace, IS_VALUE, 0, "torch.cuda"},
+    {"is_available", "torch.cuda", has_gpu, 0, 0, NULL},
+    {"device_count", "torch.cuda", counts_gpus, 0, 0, NULL},
+    {"set_device", "torch.cuda", moves_to_device, 0, 0, "device"},
+    {"device", "torch", names_device, 0, 0, NULL},
+    {"to cuda", "<unknown> <instance>", moves_to_device, 0, 0, "device"},
+    {"spawn", "torch", spawns_ranks, 0, 2, "nprocs"},
+    {"Trainer Fabric", "lightning pytorch_lightning", makes_trainer, 0, -1, "devices gpus"},
+    {"fit", "<trainer>", fits_model, 0, 0, NULL},
+    {0}};

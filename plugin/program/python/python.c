@@ -1,0 +1,92 @@
+/* Python's command line. */
+#include "program/python/python.h"
+
+#include "program/language.h"
+#include "program/python/syntax.h"
+
+static const char *job_sized(struct reading *reading, const struct unit *unit, const char *variable)
+{
+    const struct datum *const os =
+        unit->module != NULL ? own_entry(unit->module->table, symbol_for(reading, "os")) : NULL;
+    const bool has_os = is_kind(os, V_LIBRARY) && same(os->owner, "os");
+    return format(reading->arena, "int(%s.environ.get(\"%s\", 1))", has_os ? "os" : "__import__(\"os\")",
+                  variable);
+}
+
+static const struct meaning *const libraries[] = {python_library, python_gpu_library, NULL};
+
+static const struct language python = {.grammar = &python_grammar,
+                                       .libraries = libraries,
+                                       .packages = python_packages,
+                                       .names = python_names,
+                                       .builtins = "builtins",
+                                       .import = run_python_import,
+                                       .resolve = resolve_python_import,
+                                       .decorate = decorate_python_call,
+                                       .loading_terms = TERM_BIT(TERM_IMPORT) | TERM_BIT(TERM_CALL),
+                                       .survey = survey_python_import,
+                                       .job_sized = job_sized};
+
+struct entry {
+    char option;       /* 'c', 'm', or 0 for a file */
+    struct field what; /* text NULL: standard input */
+    size_t index;      /* of the last word that the interpreter takes */
+};
+
+static struct entry find_entry(const struct call *call)
+{
+    const struct fields words = call->words;
+    for (size_t i = 1; i < words.count; i++) {
+        const char *const word = words.items[i].text;
+        if (word[0] != '-' || word[1] == '\0')
+            return (struct entry){0, word[0] != '-' ? words.items[i] : (struct field){0}, i};
+        const size_t letter = word[1] == '-' ? strlen(word) : strcspn(word, "cmWX");
+        const bool is_joined = word[letter] != '\0' && word[letter + 1] != '\0';
+        i += word[letter] != '\0' && !is_joined;
+        if (is_one_of(word[letter], "cm") && i < words.count)
+            return (struct entry){
+                word[letter],
+                is_joined ? field_rest(call->arena, words.items[i], letter + 1) : words.items[i], i};
+    }
+    return (struct entry){.index = words.count - 1};
+}
+
+static bool is_interpreter(const char *command)
+{
+    const char *const name = base_name(command);
+    return (starts_with(name, "python") || starts_with(name, "ipython") || starts_with(name, "pypy")) &&
+           !ends_with(name, ".py");
+}
+
+static struct unit *entry_unit(struct reading *reading, struct entry entry)
+{
+    const bool is_file = entry.option == 0 && entry.what.text != NULL;
+    struct unit *const script = is_file ? script_unit(reading, entry.what.text, entry.index == 0) : NULL;
+    start_search_path(reading, script != NULL ? folder_of(reading, script->name) : ".");
+    if (is_file)
+        return script;
+    if (entry.option == 0)
+        return input_unit(reading);
+    return entry.option == 'c' ? embedded_unit(reading, entry.what)
+                               : main_module_unit(reading, entry.what.text);
+}
+
+void read_python(const struct call *call, struct behaviour *behaviour)
+{
+    const struct field command = call->words.items[0];
+    const struct entry entry =
+        is_interpreter(command.text) ? find_entry(call) : (struct entry){.what = command};
+    struct reading *const reading = start_reading(call, behaviour, &python);
+    struct unit *const unit = entry_unit(reading, entry);
+    if (unit == NULL || unit->tree == NULL)
+        return;
+    struct fields arguments = {0};
+    fields_add(call->arena, &arguments, plain_field(unit->name));
+    for (size_t i = entry.index + 1; i < call->words.count; i++)
+        fields_add(call->arena, &arguments, call->words.items[i]);
+    set_arguments(reading, arguments);
+    run_module(reading, unit, "__main__");
+    if (entry.option == 'm')
+        load_parent_packages(reading, entry.what.text);
+    finish_reading(reading);
+}
