@@ -41,7 +41,7 @@ struct datum *gives_number(const struct invocation *invocation)
     /* Text from Slurm is changed together with its conversion. */
     if (number->kind == V_NUMBER && operand->kind == V_TEXT && operand->word == NULL &&
         number->count.basis == BY_JOB)
-        number->count.place = place_in_code(reading, invocation->term, &number->count.takes_variable);
+        number->count.place = place_of_term(reading, invocation->term, &number->count.takes_variable);
     return number;
 }
 
@@ -219,7 +219,7 @@ static struct datum *path_operand(const struct invocation *invocation)
 struct datum *gives_folder(const struct invocation *invocation)
 {
     const char *const path = known_text(path_operand(invocation));
-    return path != NULL ? text_datum(invocation->reading, folder_of(invocation->reading, path), NULL)
+    return path != NULL ? text_datum(invocation->reading, parent_folder(invocation->reading, path), NULL)
                         : invocation->reading->unknown;
 }
 
@@ -235,10 +235,13 @@ struct datum *gives_absolute(const struct invocation *invocation)
                : reading->unknown;
 }
 
-struct datum *gives_own_folder(const struct invocation *invocation)
+/* As code in a string may. */
+struct datum *may_assign_anything(const struct invocation *invocation)
 {
-    return text_datum(invocation->reading,
-                      folder_of(invocation->reading, invocation->reading->frame->unit->name), NULL);
+    struct reading *const reading = invocation->reading;
+    for (struct table *scope = reading->frame->scope; scope != NULL; scope = scope->parent)
+        forget_contents(reading, &(struct datum){.kind = V_TABLE, .table = scope});
+    return reading->unknown;
 }
 
 struct datum *is_nothing(const struct invocation *invocation)

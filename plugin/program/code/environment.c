@@ -47,7 +47,7 @@ static struct unset_read *note_unset(struct reading *reading, const char *name, 
 {
     struct unset_read *const unset = arena_alloc(reading->arena, sizeof *unset);
     unset->read = (struct missing_read){.variable = name,
-                                        .place = place_in_code(reading, at, NULL),
+                                        .place = place_of_term(reading, at, NULL),
                                         .has_fallback = fallback != NULL && fallback->kind != V_NONE};
     const struct datum *const number = fallback != NULL ? as_number(reading, fallback) : NULL;
     if (is_exact(number) && number->count.basis == BY_FILE)

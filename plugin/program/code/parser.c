@@ -48,6 +48,14 @@ struct term *applied_term(struct code_parser *parser, enum term_kind kind, struc
     return new_term(parser, kind, start_at(callee), callee, arguments);
 }
 
+struct term *enclosed_term(const struct code_parser *parser, struct start start, struct term *term)
+{
+    term->line = start.line;
+    term->start = start.offset;
+    term->end = parser->previous_end;
+    return term;
+}
+
 struct term *leaf_term(struct code_parser *parser, enum term_kind kind, int64_t number)
 {
     struct term *const term = new_term(parser, number < 0 ? TERM_OTHER : kind, here(parser), NULL, NULL);
@@ -115,9 +123,9 @@ static bool joins_operands(const struct code_parser *parser, int binding)
     const struct lexeme *const token = &parser->token;
     if (token->mark == NULL || token->mark->infix <= binding || !line_goes_on(parser))
         return false;
-    if (token->id == ':' && parser->colon_ends && token->after_blank)
+    if (token->id == ':' && parser->around.colon_ends && token->after_blank)
         return false;
-    const bool starts_item = parser->layout == IN_ROW && token->after_blank &&
+    const bool starts_item = parser->around.layout == IN_ROW && token->after_blank &&
                              (token->mark->prefix > 0 || token->id == ':') && parser->text[token->end] > ' ';
     return !starts_item;
 }
@@ -147,11 +155,8 @@ struct term *parse_above(struct code_parser *parser, int binding)
 struct term *parse_bracketed(struct code_parser *parser, int closer,
                              struct term *(*item)(struct code_parser *parser))
 {
-    const enum layout outer = parser->layout;
-    const bool colon_ends = parser->colon_ends;
-    struct term_list items = {0};
-    parser->layout = IN_BRACKETS;
-    parser->colon_ends = false;
+    const struct surroundings outer = enter_layout(parser, IN_BRACKETS);
+ struct term_list items = {0};
     next_lexeme(parser);
     accept_mark(parser, ';');
     while (!at_mark(parser, closer) && !parser->failed) {
@@ -160,8 +165,7 @@ struct term *parse_bracketed(struct code_parser *parser, int closer,
         if (!accept_mark(parser, ';') && !has_comma)
             break;
     }
-    parser->layout = outer;
-    parser->colon_ends = colon_ends;
+    parser->around = outer;
     expect_mark(parser, closer);
     return items.first;
 }

@@ -61,13 +61,17 @@ enum layout {
     IN_ROW       /* so does a blank, as between the items of Julia's [a -b] */
 };
 
+struct surroundings {
+ enum layout layout;
+ bool colon_ends; /* inside the middle of a ? b : c */
+};
+
 struct code_parser {
-    struct lexicon *lexicon;
+ struct lexicon *lexicon;
     const char *text;
     struct lexeme token; /* the next one; AT_END for ever after a failure */
     uint32_t previous_end;
-    enum layout layout;
-    bool colon_ends; /* inside the middle of a ? b : c */
+    struct surroundings around;
     bool failed;
     size_t depth, tokens, most_tokens;
     struct term *newest, *spare;
@@ -107,11 +111,19 @@ static inline bool accept_mark(struct code_parser *parser, int id)
 
 static inline bool line_goes_on(const struct code_parser *parser)
 {
-    return parser->token.id != AT_END && (!parser->token.starts_line || parser->layout == IN_BRACKETS);
+    return parser->token.id != AT_END && (!parser->token.starts_line || parser->around.layout == IN_BRACKETS);
+}
+
+/* Returns what to restore. */
+static inline struct surroundings enter_layout(struct code_parser *parser, enum layout layout)
+{
+    const struct surroundings outer = parser->around;
+    parser->around = (struct surroundings){.layout = layout};
+    return outer;
 }
 
 struct start {
-    uint32_t line, offset;
+ uint32_t line, offset;
 };
 
 static inline struct start here(const struct code_parser *parser)
@@ -133,6 +145,8 @@ struct term *branching_term(struct code_parser *parser, enum term_kind kind, str
                             struct term *a, struct term *b, struct term *c);
 struct term *applied_term(struct code_parser *parser, enum term_kind kind, struct term *callee,
                           struct term *arguments);
+/* Widens the term to reach from `start` to the last token taken, as over its brackets. */
+struct term *enclosed_term(const struct code_parser *parser, struct start start, struct term *term);
 /* Takes one token, which is a name, a number or a constant. */
 struct term *leaf_term(struct code_parser *parser, enum term_kind kind, int64_t number);
 

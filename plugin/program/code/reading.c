@@ -43,7 +43,7 @@ void set_arguments(struct reading *reading, struct fields words)
     }
 }
 
-const char *folder_of(struct reading *reading, const char *name)
+const char *parent_folder(struct reading *reading, const char *name)
 {
     const char *const last = base_name(name);
     if (same(last, ".") || same(last, ".."))
@@ -158,7 +158,7 @@ static struct place embedded_place(struct field code, const struct term *term, b
     return (struct place){code.place.source, code.place.line, 0, 0};
 }
 
-struct place place_in_code(const struct reading *reading, const struct term *term, bool *expands)
+struct place place_of_term(const struct reading *reading, const struct term *term, bool *expands)
 {
     const struct unit *const unit = reading->frame->unit;
     return unit->source != NULL ? (struct place){unit->source, term->line, term->start, term->end}
@@ -173,9 +173,38 @@ void run_unit(struct reading *reading, struct unit *unit, struct table *scope)
     }
     if (!reading->knows_libraries)
         learn_libraries(reading);
-    reading->knows_libraries = true;
+    reading->knows_libraries = unit->has_run = true;
     struct activation frame = {.caller = reading->frame, .scope = scope, .unit = unit};
     reading->frame = &frame;
     evaluate_term(reading, unit->tree);
     reading->frame = frame.caller;
+}
+
+struct datum *include_file(struct reading *reading, const char *folder, const struct datum *name, const struct term *call)
+{
+    struct table *scope = reading->frame->scope;
+    while (scope->parent != NULL)
+        scope = scope->parent;
+    struct unit *const unit = known_text(name) != NULL ? load_unit(reading, in_folder(reading, folder, name->text)) : NULL;
+    if (unit == NULL || !unit->has_run)
+        run_unit(reading, unit, scope);
+    if (unit == NULL || unit->tree == NULL) /* it may set any variable */
+        forget_contents(reading, &(struct datum){.kind = V_TABLE, .table = scope});
+    call->a->explained = call->visits == 1 || call->a->is_keyed;
+    return reading->unknown;
+}
+
+uint32_t survey_included(struct reading *reading, const char *folder, const struct term *call)
+{
+    if (call->a->explained || !call->a->is_keyed || (reading->abilities & RUNS_UNREAD))
+        return 0;
+    const char *const name = arena_copy(reading->arena, call->b->text, (size_t)call->b->number);
+    call->a->explained = true;
+    return load_unit(reading, in_folder(reading, folder, name)) != NULL ? 0 : ANYTHING;
+}
+
+void note_package(struct reading *reading, const struct able *package)
+{
+    if (package != NULL && (package->abilities & IS_MPI) && is_sure(reading) && reading->attempts == 0)
+        reading->behaviour->mpi = USES_MPI;
 }

@@ -39,7 +39,8 @@ struct unit {
     struct field embedded;
     const char *name; /* as the command would name it */
     struct term *tree;
-    struct datum *module; /* NULL until it runs */
+    struct datum *module; /* Python's; NULL until it runs */
+ bool has_run;
 };
 
 /* How the code that is running has ended. */
@@ -112,7 +113,8 @@ struct reading {
     const char *folder;        /* that it has changed to; may be UNKNOWN */
     struct words search_path;  /* of modules; an entry may be UNKNOWN */
     struct team *teams;
-    struct team *working; /* whose worker's code is running */
+    struct team *threads; /* that the command line gives the interpreter, or NULL */
+ struct team *working; /* whose worker's code is running */
     struct unset_read *unset_reads;
     uint32_t abilities;
 };
@@ -139,11 +141,17 @@ struct unit *embedded_unit(struct reading *reading, struct field code);
 struct unit *input_unit(struct reading *reading);
 bool may_be_several_words(struct field word);
 void set_arguments(struct reading *reading, struct fields words);
-const char *folder_of(struct reading *reading, const char *name);
+const char *parent_folder(struct reading *reading, const char *name);
 const char *in_folder(struct reading *reading, const char *folder, const char *name);
-struct place place_in_code(const struct reading *reading, const struct term *term, bool *expands);
+struct place place_of_term(const struct reading *reading, const struct term *term, bool *expands);
 /* Runs a file in a scope. `unit` may be NULL or have no tree. */
 void run_unit(struct reading *reading, struct unit *unit, struct table *scope);
+/* As source() and include() do: runs a file in the program's global scope, the first time that it is named. */
+struct datum *include_file(struct reading *reading, const char *folder, const struct datum *name, const struct term *call);
+/* Loads what such a call names, if it was not reached. */
+uint32_t survey_included(struct reading *reading, const char *folder, const struct term *call);
+/* The program loads this package here. It may be NULL. */
+void note_package(struct reading *reading, const struct able *package);
 /* verdict.c: surveys all that was loaded, and fills in the behaviour. */
 void finish_reading(struct reading *reading);
 

@@ -23,7 +23,7 @@ static struct datum *written_datum(struct reading *reading, enum datum_kind kind
     struct datum *const datum = new_datum(reading, kind);
     datum->count.basis = basis;
     if (at != NULL)
-        datum->count.place = place_in_code(reading, at, &datum->count.takes_variable);
+        datum->count.place = place_of_term(reading, at, &datum->count.takes_variable);
     return datum;
 }
 

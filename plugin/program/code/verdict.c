@@ -41,7 +41,7 @@ static int64_t most_workers(const struct team *teams)
     for (const struct team *team = teams; team != NULL; team = team->next) {
         int64_t counted = 0;
         for (const struct team *other = teams; other != team; other = other->next)
-            counted = other->term == team->term ? most(counted, other->size.range.high) : counted;
+            counted = other->term == team->term && team->term != NULL ? most(counted, other->size.range.high) : counted;
         sum = plus(sum, most(0, team->size.range.high - counted));
     }
     return most(sum, 1);

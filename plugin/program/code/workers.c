@@ -11,7 +11,7 @@ static struct datum *resource_size(struct reading *reading, enum resource which,
 /* Where the size of Pool() can be written: between its brackets, if nothing else stands there. */
 static struct place place_for_size(struct reading *reading, const struct datum *size, const struct term *at)
 {
-    struct place place = place_in_code(reading, at, NULL);
+    struct place place = place_of_term(reading, at, NULL);
     const bool is_empty_call =
         size == NULL && at->kind == TERM_CALL && at->b == NULL && at->end == at->a->end + 2;
     if (is_empty_call && has_span(place))

@@ -220,11 +220,10 @@ static size_t parse_field(struct code_parser *parser, size_t offset, struct term
         append_term(parts, new_term(parser, TERM_OTHER, start, NULL, NULL));
         return offset + 2;
     }
-    const enum layout outer = parser->layout;
-    parser->layout = IN_BRACKETS;
+    const struct surroundings outer = enter_layout(parser, IN_BRACKETS);
     resume_at(parser, offset + 1);
     struct term *const shown = parse_series(parser, NAMING);
-    parser->layout = outer;
+    parser->around = outer;
     size_t at = parser->token.start;
     append_term(parts, text[at] == '}' ? shown : new_term(parser, TERM_OTHER, start, shown, NULL));
     for (size_t depth = 1; depth > 0 && text[at] != '\0'; at++)
@@ -261,11 +260,8 @@ static struct term *parse_display(struct code_parser *parser, int closer)
     if (single && items->kind == TERM_FOR)
         return items;
     if (single && closer == ')' && items->kind != TERM_SPREAD &&
-        memchr(parser->text + items->end, ',', parser->previous_end - items->end) == NULL) {
-        items->start = start.offset;
-        items->end = parser->previous_end;
-        return items;
-    }
+        memchr(parser->text + items->end, ',', parser->previous_end - items->end) == NULL)
+ return enclosed_term(parser, start, items);
     return new_term(parser, closer == '}' ? TERM_TABLE : TERM_LIST, start, items, NULL);
 }
 

@@ -84,7 +84,7 @@ static const char *relative_folder(struct reading *reading, const struct unit *u
 {
     const char *folder = unit->name;
     for (int64_t level = 0; level < least(import->number, MOST_SEARCHED_FOLDERS); level++)
-        folder = folder_of(reading, folder);
+        folder = parent_folder(reading, folder);
     return import->number > 0 ? folder : NULL;
 }
 
@@ -133,8 +133,7 @@ static struct datum *import_module(struct reading *reading, const char *folder, 
             return unit != NULL ? run_module(reading, unit, module->text)
                                 : foreign_package(reading, root->text);
     }
-    if ((known->abilities & IS_MPI) && is_sure(reading) && reading->attempts == 0)
-        reading->behaviour->mpi = USES_MPI;
+    note_package(reading, known);
     struct datum *datum = package_datum(reading, root->text);
     for (const char *part = module->text + root->length; *part == '.'; part += 1 + strcspn(part + 1, "."))
         datum = member_of(reading, datum,

@@ -64,15 +64,6 @@ static struct datum *sets_attribute(const struct invocation *invocation)
     return invocation->reading->none;
 }
 
-/* Code in a string may assign any variable. */
-static struct datum *runs_text(const struct invocation *invocation)
-{
-    struct reading *const reading = invocation->reading;
-    for (struct table *scope = reading->frame->scope; scope != NULL; scope = scope->parent)
-        forget_contents(reading, &(struct datum){.kind = V_TABLE, .table = scope});
-    return reading->unknown;
-}
-
 static struct datum *gives_package(const struct invocation *invocation)
 {
     const char *const name = known_text(operand_at(invocation, 0));
@@ -204,7 +195,7 @@ const struct meaning python_library[] = {
     {"getattr", "builtins", gives_entry, 0, 1, NULL},
     {"setattr", "builtins", sets_attribute, 0, 0, NULL},
     {"super", "builtins", gives_parent_class, 0, 0, NULL},
-    {"exec execfile globals locals", "builtins", runs_text, 0, 0, NULL},
+    {"exec execfile globals locals", "builtins", may_assign_anything, 0, 0, NULL},
     {"__import__", "builtins", gives_package, 0, 0, NULL},
     {"exit quit _exit", "builtins sys os", exits, 0, 0, NULL},
     {"get", "<table> <environment>", gives_entry, 0, 0, NULL},

@@ -62,7 +62,7 @@ static struct unit *entry_unit(struct reading *reading, struct entry entry)
 {
     const bool is_file = entry.option == 0 && entry.what.text != NULL;
     struct unit *const script = is_file ? script_unit(reading, entry.what.text, entry.index == 0) : NULL;
-    start_search_path(reading, script != NULL ? folder_of(reading, script->name) : ".");
+    start_search_path(reading, script != NULL ? parent_folder(reading, script->name) : ".");
     if (is_file)
         return script;
     if (entry.option == 0)
