@@ -81,6 +81,12 @@ static void add_conventions(const struct call *call, struct behaviour *behaviour
 
 void run_source(const struct program *interpreter, const struct call *call, struct behaviour *behaviour)
 {
+    if (interpreter->reader == READS_PYTHON)
+        read_python(call, behaviour);
+    else if (interpreter->reader == READS_R)
+        read_r(call, behaviour);
+    else if (interpreter->reader == READS_JULIA)
+        read_julia(call, behaviour);
     if (behaviour->knowledge != KNOWN)
         add_conventions(call, behaviour);
     behaviour->may_take_more |= (interpreter->traits & TAKES_MORE) != 0;

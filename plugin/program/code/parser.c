@@ -156,7 +156,7 @@ struct term *parse_bracketed(struct code_parser *parser, int closer,
                              struct term *(*item)(struct code_parser *parser))
 {
     const struct surroundings outer = enter_layout(parser, IN_BRACKETS);
- struct term_list items = {0};
+    struct term_list items = {0};
     next_lexeme(parser);
     accept_mark(parser, ';');
     while (!at_mark(parser, closer) && !parser->failed) {

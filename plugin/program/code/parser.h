@@ -62,12 +62,12 @@ enum layout {
 };
 
 struct surroundings {
- enum layout layout;
- bool colon_ends; /* inside the middle of a ? b : c */
+    enum layout layout;
+    bool colon_ends; /* inside the middle of a ? b : c */
 };
 
 struct code_parser {
- struct lexicon *lexicon;
+    struct lexicon *lexicon;
     const char *text;
     struct lexeme token; /* the next one; AT_END for ever after a failure */
     uint32_t previous_end;
@@ -123,7 +123,7 @@ static inline struct surroundings enter_layout(struct code_parser *parser, enum 
 }
 
 struct start {
- uint32_t line, offset;
+    uint32_t line, offset;
 };
 
 static inline struct start here(const struct code_parser *parser)

@@ -180,12 +180,14 @@ void run_unit(struct reading *reading, struct unit *unit, struct table *scope)
     reading->frame = frame.caller;
 }
 
-struct datum *include_file(struct reading *reading, const char *folder, const struct datum *name, const struct term *call)
+struct datum *include_file(struct reading *reading, const char *folder, const struct datum *name,
+                           const struct term *call)
 {
     struct table *scope = reading->frame->scope;
     while (scope->parent != NULL)
         scope = scope->parent;
-    struct unit *const unit = known_text(name) != NULL ? load_unit(reading, in_folder(reading, folder, name->text)) : NULL;
+    struct unit *const unit =
+        known_text(name) != NULL ? load_unit(reading, in_folder(reading, folder, name->text)) : NULL;
     if (unit == NULL || !unit->has_run)
         run_unit(reading, unit, scope);
     if (unit == NULL || unit->tree == NULL) /* it may set any variable */

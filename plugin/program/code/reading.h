@@ -40,7 +40,7 @@ struct unit {
     const char *name; /* as the command would name it */
     struct term *tree;
     struct datum *module; /* Python's; NULL until it runs */
- bool has_run;
+    bool has_run;
 };
 
 /* How the code that is running has ended. */
@@ -114,7 +114,7 @@ struct reading {
     struct words search_path;  /* of modules; an entry may be UNKNOWN */
     struct team *teams;
     struct team *threads; /* that the command line gives the interpreter, or NULL */
- struct team *working; /* whose worker's code is running */
+    struct team *working; /* whose worker's code is running */
     struct unset_read *unset_reads;
     uint32_t abilities;
 };
@@ -146,8 +146,10 @@ const char *in_folder(struct reading *reading, const char *folder, const char *n
 struct place place_of_term(const struct reading *reading, const struct term *term, bool *expands);
 /* Runs a file in a scope. `unit` may be NULL or have no tree. */
 void run_unit(struct reading *reading, struct unit *unit, struct table *scope);
-/* As source() and include() do: runs a file in the program's global scope, the first time that it is named. */
-struct datum *include_file(struct reading *reading, const char *folder, const struct datum *name, const struct term *call);
+/* As source() and include() do: runs a file in the program's global scope, the first time that it is named.
+ */
+struct datum *include_file(struct reading *reading, const char *folder, const struct datum *name,
+                           const struct term *call);
 /* Loads what such a call names, if it was not reached. */
 uint32_t survey_included(struct reading *reading, const char *folder, const struct term *call);
 /* The program loads this package here. It may be NULL. */

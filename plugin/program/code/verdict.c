@@ -41,7 +41,8 @@ static int64_t most_workers(const struct team *teams)
     for (const struct team *team = teams; team != NULL; team = team->next) {
         int64_t counted = 0;
         for (const struct team *other = teams; other != team; other = other->next)
-            counted = other->term == team->term && team->term != NULL ? most(counted, other->size.range.high) : counted;
+            counted = other->term == team->term && team->term != NULL ? most(counted, other->size.range.high)
+                                                                      : counted;
         sum = plus(sum, most(0, team->size.range.high - counted));
     }
     return most(sum, 1);
@@ -123,6 +124,7 @@ void finish_reading(struct reading *reading)
                                                   : ONE_GPU;
     if (!(abilities & CAN_MPI))
         behaviour->mpi = USES_NO_MPI;
+    behaviour->reads_rank = (abilities & KNOWS_RANKS) != 0;
     behaviour->ignores_rank = !(abilities & READS_RANK) && (abilities & (IS_RANDOM | IS_SEEDED)) != IS_RANDOM;
     behaviour->reads_no_array_index = !(abilities & READS_INDEX);
     behaviour->repeats_itself = !(abilities & (READS_INDEX | VARIES | IS_RANDOM));

@@ -1,12 +1,32 @@
 #include "program/julia/syntax.h"
 
-#define PLAIN(text, id) {text, id, 0, 0, 0, 0}
-#define INFIX(text, binding, operation) {text, AN_OPERATOR, binding, 0, operation, 0}
-#define UPDATE(text, operation) {text, JL_UPDATE, ASSIGNMENT, 0, operation, ASSIGNS}
+#define PLAIN(text, id)                                                                                      \
+    {                                                                                                        \
+        text, id, 0, 0, 0, 0                                                                                 \
+    }
+#define INFIX(text, binding, operation)                                                                      \
+    {                                                                                                        \
+        text, AN_OPERATOR, binding, 0, operation, 0                                                          \
+    }
+#define UPDATE(text, operation)                                                                              \
+    {                                                                                                        \
+        text, JL_UPDATE, ASSIGNMENT, 0, operation, ASSIGNS                                                   \
+    }
 
 static const struct mark marks[] = {
-    PLAIN("(", '('), PLAIN(")", ')'), PLAIN("[", '['), PLAIN("]", ']'), PLAIN("{", '{'), PLAIN("}", '}'),
-    PLAIN(",", ','), PLAIN(";", ';'), PLAIN(".", '.'), PLAIN("@", '@'), PLAIN("\"", '"'), PLAIN("'", '\''), PLAIN("`", '`'),
+    PLAIN("(", '('),
+    PLAIN(")", ')'),
+    PLAIN("[", '['),
+    PLAIN("]", ']'),
+    PLAIN("{", '{'),
+    PLAIN("}", '}'),
+    PLAIN(",", ','),
+    PLAIN(";", ';'),
+    PLAIN(".", '.'),
+    PLAIN("@", '@'),
+    PLAIN("\"", '"'),
+    PLAIN("'", '\''),
+    PLAIN("`", '`'),
     {"=", '=', ASSIGNMENT, 0, 0, OWN_INFIX},
     {"?", '?', TERNARY, 0, 0, OWN_INFIX},
     {":", ':', RANGING, 0, OP_RANGE, 0},
@@ -16,23 +36,56 @@ static const struct mark marks[] = {
     {"$", '$', 0, DECLARING, OP_OTHER, 0},
     {"√", AN_OPERATOR, 0, SIGNING, OP_OTHER, 0},
     {"~", '~', PAIRING, SIGNING, OP_OTHER, 0},
-    INFIX("*", MULTIPLYING, OP_MULTIPLY), INFIX("/", MULTIPLYING, OP_DIVIDE), INFIX("%", MULTIPLYING, OP_REMAINDER),
-    INFIX("\\", MULTIPLYING, OP_MATRIX_PRODUCT), INFIX("&", MULTIPLYING, OP_OTHER), INFIX("|", ADDING, OP_OTHER),
-    INFIX("^", RAISING, OP_OTHER), INFIX("<", COMPARING, OP_LESS), INFIX(">", COMPARING, OP_GREATER),
-    INFIX("==", COMPARING, OP_EQUAL), INFIX("===", COMPARING, OP_EQUAL), INFIX("!=", COMPARING, OP_UNEQUAL),
-    INFIX("!==", COMPARING, OP_UNEQUAL), INFIX("<=", COMPARING, OP_AT_MOST), INFIX(">=", COMPARING, OP_AT_LEAST),
-    INFIX("=>", PAIRING, OP_OTHER), INFIX("||", LAZY_OR, OP_OR), INFIX("&&", LAZY_AND, OP_AND),
-    INFIX("|>", PIPING, OP_OTHER), INFIX("<|", PIPING, OP_OTHER), INFIX("..", RANGING, OP_OTHER),
-    INFIX("//", MULTIPLYING, OP_OTHER), INFIX("<<", MULTIPLYING, OP_OTHER), INFIX(">>", MULTIPLYING, OP_OTHER),
-    INFIX(">>>", MULTIPLYING, OP_OTHER), INFIX(":=", PAIRING, OP_OTHER), INFIX("-->", PAIRING, OP_OTHER),
-    INFIX("÷", MULTIPLYING, OP_QUOTIENT), INFIX("×", MULTIPLYING, OP_OTHER), INFIX("⋅", MULTIPLYING, OP_OTHER),
-    INFIX("∘", MULTIPLYING, OP_OTHER), INFIX("⊗", MULTIPLYING, OP_OTHER), INFIX("⊙", MULTIPLYING, OP_OTHER),
-    INFIX("∩", MULTIPLYING, OP_OTHER), INFIX("∪", ADDING, OP_OTHER), INFIX("⊕", ADDING, OP_OTHER),
-    INFIX("⊻", ADDING, OP_OTHER), INFIX("±", ADDING, OP_OTHER), INFIX("≤", COMPARING, OP_AT_MOST),
-    INFIX("≥", COMPARING, OP_AT_LEAST), INFIX("≠", COMPARING, OP_UNEQUAL), INFIX("≈", COMPARING, OP_OTHER),
-    INFIX("≉", COMPARING, OP_OTHER), INFIX("≡", COMPARING, OP_EQUAL), INFIX("≢", COMPARING, OP_UNEQUAL),
-    INFIX("∉", COMPARING, OP_NOT_IN), INFIX("⊆", COMPARING, OP_OTHER), INFIX("⊂", COMPARING, OP_OTHER),
-    INFIX("→", PAIRING, OP_OTHER), INFIX("isa", COMPARING, OP_OTHER),
+    INFIX("*", MULTIPLYING, OP_MULTIPLY),
+    INFIX("/", MULTIPLYING, OP_DIVIDE),
+    INFIX("%", MULTIPLYING, OP_REMAINDER),
+    INFIX("\\", MULTIPLYING, OP_MATRIX_PRODUCT),
+    INFIX("&", MULTIPLYING, OP_OTHER),
+    INFIX("|", ADDING, OP_OTHER),
+    INFIX("^", RAISING, OP_OTHER),
+    INFIX("<", COMPARING, OP_LESS),
+    INFIX(">", COMPARING, OP_GREATER),
+    INFIX("==", COMPARING, OP_EQUAL),
+    INFIX("===", COMPARING, OP_EQUAL),
+    INFIX("!=", COMPARING, OP_UNEQUAL),
+    INFIX("!==", COMPARING, OP_UNEQUAL),
+    INFIX("<=", COMPARING, OP_AT_MOST),
+    INFIX(">=", COMPARING, OP_AT_LEAST),
+    INFIX("=>", PAIRING, OP_OTHER),
+    INFIX("||", LAZY_OR, OP_OR),
+    INFIX("&&", LAZY_AND, OP_AND),
+    INFIX("|>", PIPING, OP_OTHER),
+    INFIX("<|", PIPING, OP_OTHER),
+    INFIX("..", RANGING, OP_OTHER),
+    INFIX("//", MULTIPLYING, OP_OTHER),
+    INFIX("<<", MULTIPLYING, OP_OTHER),
+    INFIX(">>", MULTIPLYING, OP_OTHER),
+    INFIX(">>>", MULTIPLYING, OP_OTHER),
+    INFIX(":=", PAIRING, OP_OTHER),
+    INFIX("-->", PAIRING, OP_OTHER),
+    INFIX("÷", MULTIPLYING, OP_QUOTIENT),
+    INFIX("×", MULTIPLYING, OP_OTHER),
+    INFIX("⋅", MULTIPLYING, OP_OTHER),
+    INFIX("∘", MULTIPLYING, OP_OTHER),
+    INFIX("⊗", MULTIPLYING, OP_OTHER),
+    INFIX("⊙", MULTIPLYING, OP_OTHER),
+    INFIX("∩", MULTIPLYING, OP_OTHER),
+    INFIX("∪", ADDING, OP_OTHER),
+    INFIX("⊕", ADDING, OP_OTHER),
+    INFIX("⊻", ADDING, OP_OTHER),
+    INFIX("±", ADDING, OP_OTHER),
+    INFIX("≤", COMPARING, OP_AT_MOST),
+    INFIX("≥", COMPARING, OP_AT_LEAST),
+    INFIX("≠", COMPARING, OP_UNEQUAL),
+    INFIX("≈", COMPARING, OP_OTHER),
+    INFIX("≉", COMPARING, OP_OTHER),
+    INFIX("≡", COMPARING, OP_EQUAL),
+    INFIX("≢", COMPARING, OP_UNEQUAL),
+    INFIX("∉", COMPARING, OP_NOT_IN),
+    INFIX("⊆", COMPARING, OP_OTHER),
+    INFIX("⊂", COMPARING, OP_OTHER),
+    INFIX("→", PAIRING, OP_OTHER),
+    INFIX("isa", COMPARING, OP_OTHER),
     {"∈", JL_IN, COMPARING, 0, OP_IN, 0},
     {"in", JL_IN, COMPARING, 0, OP_IN, 0},
     {"<:", AN_OPERATOR, COMPARING, SIGNING, OP_OTHER, 0},
@@ -41,17 +94,48 @@ static const struct mark marks[] = {
     {"where", JL_WHERE, COMPARING, 0, 0, OWN_INFIX},
     {"->", JL_ARROW, RAISING, 0, 0, OWN_INFIX},
     {"...", JL_SPLAT, PIPING, 0, 0, OWN_INFIX},
-    UPDATE("+=", OP_ADD), UPDATE("-=", OP_SUBTRACT), UPDATE("*=", OP_MULTIPLY), UPDATE("/=", OP_DIVIDE),
-    UPDATE("÷=", OP_QUOTIENT), UPDATE("^=", OP_OTHER), UPDATE("%=", OP_OTHER), UPDATE("|=", OP_OTHER),
-    UPDATE("&=", OP_OTHER), UPDATE("<<=", OP_OTHER), UPDATE(">>=", OP_OTHER), UPDATE("⊻=", OP_OTHER),
-    PLAIN("begin", JL_BEGIN), PLAIN("let", JL_BEGIN), PLAIN("break", JL_BREAK), PLAIN("continue", JL_BREAK),
-    PLAIN("catch", JL_CATCH), PLAIN("const", JL_CONST), PLAIN("local", JL_CONST), PLAIN("do", JL_DO),
-    PLAIN("else", JL_ELSE), PLAIN("elseif", JL_ELSEIF), PLAIN("end", JL_END), PLAIN("export", JL_EXPORT),
-    PLAIN("false", JL_FALSE), PLAIN("finally", JL_FINALLY), PLAIN("for", JL_FOR), PLAIN("function", JL_FUNCTION),
-    PLAIN("macro", JL_FUNCTION), PLAIN("global", JL_GLOBAL), PLAIN("if", JL_IF), PLAIN("module", JL_MODULE),
-    PLAIN("baremodule", JL_MODULE), PLAIN("nothing", JL_NOTHING), PLAIN("quote", JL_QUOTE), PLAIN("struct", JL_QUOTE),
-    PLAIN("return", JL_RETURN), PLAIN("true", JL_TRUE), PLAIN("try", JL_TRY), PLAIN("using", JL_USING),
-    PLAIN("import", JL_USING), PLAIN("while", JL_WHILE),
+    UPDATE("+=", OP_ADD),
+    UPDATE("-=", OP_SUBTRACT),
+    UPDATE("*=", OP_MULTIPLY),
+    UPDATE("/=", OP_DIVIDE),
+    UPDATE("÷=", OP_QUOTIENT),
+    UPDATE("^=", OP_OTHER),
+    UPDATE("%=", OP_OTHER),
+    UPDATE("|=", OP_OTHER),
+    UPDATE("&=", OP_OTHER),
+    UPDATE("<<=", OP_OTHER),
+    UPDATE(">>=", OP_OTHER),
+    UPDATE("⊻=", OP_OTHER),
+    PLAIN("begin", JL_BEGIN),
+    PLAIN("let", JL_BEGIN),
+    PLAIN("break", JL_BREAK),
+    PLAIN("continue", JL_BREAK),
+    PLAIN("catch", JL_CATCH),
+    PLAIN("const", JL_CONST),
+    PLAIN("local", JL_CONST),
+    PLAIN("do", JL_DO),
+    PLAIN("else", JL_ELSE),
+    PLAIN("elseif", JL_ELSEIF),
+    PLAIN("end", JL_END),
+    PLAIN("export", JL_EXPORT),
+    PLAIN("false", JL_FALSE),
+    PLAIN("finally", JL_FINALLY),
+    PLAIN("for", JL_FOR),
+    PLAIN("function", JL_FUNCTION),
+    PLAIN("macro", JL_FUNCTION),
+    PLAIN("global", JL_GLOBAL),
+    PLAIN("if", JL_IF),
+    PLAIN("module", JL_MODULE),
+    PLAIN("baremodule", JL_MODULE),
+    PLAIN("nothing", JL_NOTHING),
+    PLAIN("quote", JL_QUOTE),
+    PLAIN("struct", JL_QUOTE),
+    PLAIN("return", JL_RETURN),
+    PLAIN("true", JL_TRUE),
+    PLAIN("try", JL_TRY),
+    PLAIN("using", JL_USING),
+    PLAIN("import", JL_USING),
+    PLAIN("while", JL_WHILE),
 };
 _Static_assert(COUNT_OF(marks) <= MOST_MARKS, "the lexicon has room for every mark");
 
@@ -73,7 +157,8 @@ static struct term *parse_item(struct code_parser *parser)
 static struct term *parse_argument(struct code_parser *parser)
 {
     struct term *const argument = parse_item(parser);
-    if (argument->kind != TERM_ASSIGN || argument->a->kind != TERM_NAME || argument->operation != NO_OPERATION)
+    if (argument->kind != TERM_ASSIGN || argument->a->kind != TERM_NAME ||
+        argument->operation != NO_OPERATION)
         return argument;
     argument->a->kind = TERM_QUOTED;
     argument->kind = TERM_QUOTED;
@@ -120,7 +205,8 @@ static size_t parse_interpolation(struct code_parser *parser, size_t offset, str
         size_t length = 0;
         while (is_name_char(text[offset + 1 + length]))
             length++;
-        append_term(parts, named_term(parser, TERM_NAME, here(parser), symbol_of(&parser->lexicon->symbols, text + offset + 1, length), NULL));
+        append_term(parts, named_term(parser, TERM_NAME, here(parser),
+                                      symbol_of(&parser->lexicon->symbols, text + offset + 1, length), NULL));
         return offset + 1 + length;
     }
     const struct surroundings outer = enter_layout(parser, IN_BRACKETS);
@@ -143,7 +229,8 @@ static struct term *parse_macro(struct code_parser *parser, struct start start)
             name = expect_name(parser)->text;
         while (!parser->token.after_blank && accept_mark(parser, '.'));
     name = format(parser->lexicon->symbols.arena, "@%s", name);
-    struct term *const callee = named_term(parser, TERM_NAME, start, symbol_of(&parser->lexicon->symbols, name, strlen(name)), NULL);
+    struct term *const callee =
+        named_term(parser, TERM_NAME, start, symbol_of(&parser->lexicon->symbols, name, strlen(name)), NULL);
     if (at_mark(parser, '(') && !parser->token.after_blank)
         return applied_term(parser, TERM_CALL, callee, parse_bracketed(parser, ')', parse_item));
     const struct surroundings outer = enter_layout(parser, IN_ROW);
@@ -151,7 +238,8 @@ static struct term *parse_macro(struct code_parser *parser, struct start start)
     struct term_list arguments = {0};
     parser->around.colon_ends = outer.colon_ends;
     while ((is_statement && accept_mark(parser, ',')) ||
-           (julia_expression_follows(parser) && (is_statement || arguments.first == NULL || !at_mark(parser, JL_FOR)) &&
+           (julia_expression_follows(parser) &&
+            (is_statement || arguments.first == NULL || !at_mark(parser, JL_FOR)) &&
             !(outer.colon_ends && at_mark(parser, ':') && parser->text[parser->token.end] == ' ')))
         append_term(&arguments, parse_above(parser, 0));
     parser->around = outer;
@@ -203,12 +291,15 @@ static struct term *parse_operand(struct code_parser *parser)
         return new_term(parser, TERM_QUOTED, start, parse_quoted(parser, start, (struct quoting){0}), NULL);
     case '`':
         parse_quoted(parser, start, (struct quoting){true, '$', parse_interpolation});
-        return named_term(parser, TERM_NAME, start, symbol_of(&parser->lexicon->symbols, "Cmd", strlen("Cmd")), NULL);
+        return named_term(parser, TERM_NAME, start,
+                          symbol_of(&parser->lexicon->symbols, "Cmd", strlen("Cmd")), NULL);
     case '(':
         return parse_round(parser);
     case '[': {
         struct term *const items = parse_row(parser, ']');
-        return items != NULL && items->kind == TERM_FOR && items->next == NULL ? items : new_term(parser, TERM_LIST, start, items, NULL);
+        return items != NULL && items->kind == TERM_FOR && items->next == NULL
+                   ? items
+                   : new_term(parser, TERM_LIST, start, items, NULL);
     }
     case '{':
         return new_term(parser, TERM_QUOTED, start, parse_row(parser, '}'), NULL);
@@ -264,7 +355,8 @@ static struct term *parse_suffix(struct code_parser *parser, struct term *left)
         return new_term(parser, TERM_OTHER, start, left, NULL);
     case '"':
     case '`': /* r"...", whose text is raw */
-        return new_term(parser, TERM_OTHER, start, left, parse_quoted(parser, start, (struct quoting){.may_triple = true}));
+        return new_term(parser, TERM_OTHER, start, left,
+                        parse_quoted(parser, start, (struct quoting){.may_triple = true}));
     case A_NAME: /* (a)b, a product */
         return new_term(parser, TERM_OTHER, start, left, leaf_term(parser, TERM_NAME, 0));
     default:

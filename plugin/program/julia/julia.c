@@ -22,7 +22,8 @@ static uint32_t survey_loading(struct reading *reading, struct unit *unit, struc
         return term->number > 0 ? 0 : package_abilities(reading, term->name->text);
     if ((mentions(term->a, "get") || mentions(term->a, "haskey")) && mentions(term->b, "ENV"))
         term->b->is_keyed = term->b->next != NULL && term->b->next->kind == TERM_STRING;
-    return mentions(term->a, "include") ? survey_included(reading, parent_folder(reading, unit->name), term) : 0;
+    return mentions(term->a, "include") ? survey_included(reading, parent_folder(reading, unit->name), term)
+                                        : 0;
 }
 
 static const struct meaning *const libraries[] = {julia_library, NULL};
@@ -42,8 +43,9 @@ static const struct language julia = {.grammar = &julia_grammar,
                                       .job_sized = job_sized};
 
 static const struct program own_options = {
-    .value_flags = "-t --threads -p --procs -e --eval -E --print -L --load -J --sysimage -C --cpu-target -H --home "
-                   "--machine-file --gcthreads --heap-size-hint"};
+    .value_flags =
+        "-t --threads -p --procs -e --eval -E --print -L --load -J --sysimage -C --cpu-target -H --home "
+        "--machine-file --gcthreads --heap-size-hint"};
 
 /* "auto" follows the CPUs that it may run on for threads, and the machine's for workers. */
 static struct team *start_given_team(struct reading *reading, struct field value, enum basis basis,
@@ -52,7 +54,9 @@ static struct team *start_given_team(struct reading *reading, struct field value
     const struct call *const call = reading->call;
     struct team *const team = arena_alloc(reading->arena, sizeof *team);
     const size_t length = strcspn(value.text, ","); /* a second number counts interactive threads */
-    *team = (struct team){.next = reading->teams, .traits = traits, .sure = traits & PROCESSES,
+    *team = (struct team){.next = reading->teams,
+                          .traits = traits,
+                          .sure = traits & PROCESSES,
                           .size = count_of(field_slice(reading->arena, value, 0, length), basis, spelling)};
     if (starts_with(value.text, "auto")) {
         team->size.range = call->resource(call->context, traits & PROCESSES ? MACHINE_CPUS : USABLE_CPUS);
@@ -84,14 +88,16 @@ static void start_given_teams(struct reading *reading, struct options options)
 static void count_given_teams(const struct reading *reading, const struct team *given)
 {
     struct behaviour *const behaviour = reading->behaviour;
-    if (given == NULL || behaviour->knowledge == KNOWN || (given == reading->threads && given->size.range.high == 1))
+    if (given == NULL || behaviour->knowledge == KNOWN ||
+        (given == reading->threads && given->size.range.high == 1))
         return;
     if (given->size.range.low >= behaviour->cores.low) {
         behaviour->width = given->size;
         behaviour->cores.low = given->size.range.low;
     }
     behaviour->starts_workers |= given != reading->threads && given->size.range.low > 1;
-    behaviour->open_ended = reading->teams != given || (reading->abilities & STARTS_WORK) || given->size.range.high == UNBOUNDED;
+    behaviour->open_ended =
+        reading->teams != given || (reading->abilities & STARTS_WORK) || given->size.range.high == UNBOUNDED;
     if (behaviour->open_ended)
         return;
     behaviour->cores.high = given->size.range.high;
@@ -112,8 +118,8 @@ void read_julia(const struct call *call, struct behaviour *behaviour)
     start_given_teams(reading, options);
     const struct team *const given = reading->teams;
     struct unit *const unit = code.spelling != NULL ? embedded_unit(reading, code.value)
-                              : rest.count > 0      ? script_unit(reading, rest.items[0].text, !is_interpreter)
-                                                    : input_unit(reading);
+                              : rest.count > 0 ? script_unit(reading, rest.items[0].text, !is_interpreter)
+                                               : input_unit(reading);
     if (unit != NULL && unit->tree != NULL) {
         set_arguments(reading, fields_from(rest, code.spelling == NULL));
         run_unit(reading, unit, new_table(reading, NULL));

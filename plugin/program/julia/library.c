@@ -4,7 +4,8 @@
 static struct datum *includes_file(const struct invocation *invocation)
 {
     struct reading *const reading = invocation->reading;
-    return include_file(reading, parent_folder(reading, reading->frame->unit->name), operand_at(invocation, 0), invocation->term);
+    return include_file(reading, parent_folder(reading, reading->frame->unit->name),
+                        operand_at(invocation, 0), invocation->term);
 }
 
 /* Paths that are built from a file's folder must not be taken as relative to it once more. */
@@ -14,13 +15,17 @@ static struct datum *gives_own_path(const struct invocation *invocation)
     const struct source *const source = reading->frame->unit->source;
     if (source == NULL)
         return reading->unknown;
-    return text_datum(reading, mentions(invocation->term->a, "@__DIR__") ? parent_folder(reading, source->path) : source->path, NULL);
+    return text_datum(reading,
+                      mentions(invocation->term->a, "@__DIR__") ? parent_folder(reading, source->path)
+                                                                : source->path,
+                      NULL);
 }
 
 static struct datum *gives_program_path(const struct invocation *invocation)
 {
     const struct source *const source = invocation->reading->units->source;
-    return source != NULL ? text_datum(invocation->reading, source->path, NULL) : invocation->reading->unknown;
+    return source != NULL ? text_datum(invocation->reading, source->path, NULL)
+                          : invocation->reading->unknown;
 }
 
 /* Given host names or a cluster manager, it reaches other nodes. */
@@ -84,10 +89,11 @@ const struct meaning julia_library[] = {
     {0}};
 
 const struct able julia_packages[] = {
-    {SERIAL, "Base Core Main Printf Dates DelimitedFiles Serialization Logging Test TOML Markdown Mmap Unicode SHA "
-             "InteractiveUtils Distributed SharedArrays Pkg ArgParse JSON JSON3 YAML JLD JLD2 BSON HDF5 FileIO "
-             "DataStructures OrderedCollections Combinatorics IterTools Parameters UnPack ProgressMeter "
-             "BenchmarkTools SpecialFunctions StaticArrays Glob"},
+    {SERIAL,
+     "Base Core Main Printf Dates DelimitedFiles Serialization Logging Test TOML Markdown Mmap Unicode SHA "
+     "InteractiveUtils Distributed SharedArrays Pkg ArgParse JSON JSON3 YAML JLD JLD2 BSON HDF5 FileIO "
+     "DataStructures OrderedCollections Combinatorics IterTools Parameters UnPack ProgressMeter "
+     "BenchmarkTools SpecialFunctions StaticArrays Glob"},
     {IS_RANDOM, "Random"},
     {WHOLE_NODE | IS_RANDOM,
      "LinearAlgebra SparseArrays Statistics StatsBase Distributions Distances DataFrames CSV Tables Plots "
@@ -110,6 +116,7 @@ const struct able julia_names[] = {
     {CAN_THREAD | IS_RANDOM, "rand randn"},
     {IS_SEEDED, "seed!"},
     {READS_ANY_VARIABLE | IF_UNKEYED, "ENV"},
-    {READS_RANK | VARIES, "getpid gethostname tempname mktemp"},
+    {READS_RANK | KNOWS_RANKS | VARIES, "getpid gethostname"},
+    {READS_RANK | VARIES, "tempname mktemp"},
     {VARIES, "time time_ns now isfile"},
     {0}};

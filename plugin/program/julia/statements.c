@@ -28,7 +28,8 @@ static struct term *parse_statement(struct code_parser *parser)
 static bool at_end_of_block(const struct code_parser *parser)
 {
     const int id = parser->token.id;
-    return id == AT_END || id == JL_END || id == JL_ELSE || id == JL_ELSEIF || id == JL_CATCH || id == JL_FINALLY;
+    return id == AT_END || id == JL_END || id == JL_ELSE || id == JL_ELSEIF || id == JL_CATCH ||
+           id == JL_FINALLY;
 }
 
 struct term *julia_statements(struct code_parser *parser)
@@ -46,10 +47,13 @@ static struct term *parse_block(struct code_parser *parser)
     return new_term(parser, TERM_BLOCK, start, julia_statements(parser), NULL);
 }
 
-struct term *julia_function(struct code_parser *parser, struct start start, struct term *signature, struct term *body)
+struct term *julia_function(struct code_parser *parser, struct start start, struct term *signature,
+                            struct term *body)
 {
     const bool is_named = signature->kind == TERM_CALL;
-    struct term *const parameters = is_named ? signature->b : signature->kind == TERM_LIST ? signature->a : signature;
+    struct term *const parameters = is_named                       ? signature->b
+                                    : signature->kind == TERM_LIST ? signature->a
+                                                                   : signature;
     for (struct term *parameter = parameters; parameter != NULL; parameter = parameter->next) {
         const struct term *const name = parameter->kind == TERM_SPREAD ? parameter->a : parameter;
         const bool is_bare = parameter->kind == TERM_NAMED && parameter->a->start == parameter->start;
@@ -78,7 +82,9 @@ struct term *julia_do_block(struct code_parser *parser)
     const struct start start = here(parser);
     const struct surroundings outer = enter_layout(parser, IN_LINES);
     next_lexeme(parser);
-    struct term *const parameters = julia_expression_follows(parser) ? parse_series(parser) : new_term(parser, TERM_LIST, start, NULL, NULL);
+    struct term *const parameters = julia_expression_follows(parser)
+                                        ? parse_series(parser)
+                                        : new_term(parser, TERM_LIST, start, NULL, NULL);
     struct term *const body = parse_block(parser);
     parser->around = outer;
     expect_mark(parser, JL_END);
@@ -148,7 +154,8 @@ static struct term *parse_closed(struct code_parser *parser)
     case JL_FUNCTION: {
         struct term *const signature = parse_above(parser, ASSIGNMENT);
         struct term *const function = julia_function(parser, start, signature, parse_block(parser));
-        return same(keyword.name->text, "macro") ? new_term(parser, TERM_QUOTED, start, function, NULL) : function;
+        return same(keyword.name->text, "macro") ? new_term(parser, TERM_QUOTED, start, function, NULL)
+                                                 : function;
     }
     case JL_BEGIN:
     case JL_MODULE:
@@ -161,7 +168,8 @@ static struct term *parse_closed(struct code_parser *parser)
 /* Takes the rest of a list of names, which goes on over lines that end in a comma. */
 static void skip_names(struct code_parser *parser)
 {
-    for (bool goes_on = true; !at_end_of_block(parser) && !at_mark(parser, ';') && (goes_on || !parser->token.starts_line);) {
+    for (bool goes_on = true;
+         !at_end_of_block(parser) && !at_mark(parser, ';') && (goes_on || !parser->token.starts_line);) {
         goes_on = at_mark(parser, ',');
         next_lexeme(parser);
     }
@@ -209,7 +217,8 @@ static struct term *parse_open(struct code_parser *parser)
     if (id == JL_USING)
         return parse_using(parser, start);
     if (id == JL_RETURN)
-        return new_term(parser, TERM_RETURN, start, julia_expression_follows(parser) ? parse_statement(parser) : NULL, NULL);
+        return new_term(parser, TERM_RETURN, start,
+                        julia_expression_follows(parser) ? parse_statement(parser) : NULL, NULL);
     if (id == JL_EXPORT)
         skip_names(parser);
     return new_term(parser, id == JL_BREAK ? TERM_BREAK : TERM_QUOTED, start, NULL, NULL);
@@ -223,14 +232,15 @@ static bool opens_block(struct code_parser *parser)
         return accept_mark(parser, A_NAME);
     if (id == A_NAME)
         return starts_with(after, " type ") && listed("abstract primitive", parser->token.name->text);
-    return (id == JL_BEGIN && !is_one_of(*after, ":],+")) || id == JL_FOR || id == JL_FUNCTION || id == JL_IF ||
-           id == JL_MODULE || id == JL_QUOTE || id == JL_TRY || id == JL_WHILE;
+    return (id == JL_BEGIN && !is_one_of(*after, ":],+")) || id == JL_FOR || id == JL_FUNCTION ||
+           id == JL_IF || id == JL_MODULE || id == JL_QUOTE || id == JL_TRY || id == JL_WHILE;
 }
 
 struct term *julia_construct(struct code_parser *parser)
 {
     const int id = parser->token.id;
-    if (id == JL_CONST || id == JL_GLOBAL || id == JL_USING || id == JL_RETURN || id == JL_EXPORT || id == JL_BREAK)
+    if (id == JL_CONST || id == JL_GLOBAL || id == JL_USING || id == JL_RETURN || id == JL_EXPORT ||
+        id == JL_BREAK)
         return parse_open(parser);
     if (!opens_block(parser))
         return NULL;

@@ -2,13 +2,52 @@
 #pragma once
 #include "program/code/parser.h"
 
-enum julia_binding { ASSIGNMENT = 1, PAIRING, TERNARY, LAZY_OR, LAZY_AND, COMPARING, PIPING, RANGING, ADDING,
-                     MULTIPLYING, SIGNING, RAISING, DECLARING };
+enum julia_binding {
+    ASSIGNMENT = 1,
+    PAIRING,
+    TERNARY,
+    LAZY_OR,
+    LAZY_AND,
+    COMPARING,
+    PIPING,
+    RANGING,
+    ADDING,
+    MULTIPLYING,
+    SIGNING,
+    RAISING,
+    DECLARING
+};
 
 enum julia_mark {
-    JL_BEGIN = FIRST_OWN_MARK, JL_BREAK, JL_CATCH, JL_CONST, JL_DO, JL_ELSE, JL_ELSEIF, JL_END, JL_EXPORT, JL_FALSE, JL_FINALLY,
-    JL_FOR, JL_FUNCTION, JL_GLOBAL, JL_IF, JL_IN, JL_MODULE, JL_NOTHING, JL_QUOTE, JL_RETURN, JL_TRUE, JL_TRY, JL_USING, JL_WHILE,
-    JL_ARROW, JL_SPLAT, JL_TYPED, JL_WHERE, JL_UPDATE
+    JL_BEGIN = FIRST_OWN_MARK,
+    JL_BREAK,
+    JL_CATCH,
+    JL_CONST,
+    JL_DO,
+    JL_ELSE,
+    JL_ELSEIF,
+    JL_END,
+    JL_EXPORT,
+    JL_FALSE,
+    JL_FINALLY,
+    JL_FOR,
+    JL_FUNCTION,
+    JL_GLOBAL,
+    JL_IF,
+    JL_IN,
+    JL_MODULE,
+    JL_NOTHING,
+    JL_QUOTE,
+    JL_RETURN,
+    JL_TRUE,
+    JL_TRY,
+    JL_USING,
+    JL_WHILE,
+    JL_ARROW,
+    JL_SPLAT,
+    JL_TYPED,
+    JL_WHERE,
+    JL_UPDATE
 };
 
 extern const struct grammar julia_grammar;
@@ -22,5 +61,6 @@ struct term *julia_do_block(struct code_parser *parser);
 struct term *julia_loops(struct code_parser *parser, struct start start, struct term *element);
 /* An assignment, or the function that f(x) = y defines. */
 struct term *julia_assignment(struct code_parser *parser, struct term *target, struct term *value);
-struct term *julia_function(struct code_parser *parser, struct start start, struct term *signature, struct term *body);
+struct term *julia_function(struct code_parser *parser, struct start start, struct term *signature,
+                            struct term *body);
 bool julia_expression_follows(const struct code_parser *parser);

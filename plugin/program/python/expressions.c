@@ -261,7 +261,7 @@ static struct term *parse_display(struct code_parser *parser, int closer)
         return items;
     if (single && closer == ')' && items->kind != TERM_SPREAD &&
         memchr(parser->text + items->end, ',', parser->previous_end - items->end) == NULL)
- return enclosed_term(parser, start, items);
+        return enclosed_term(parser, start, items);
     return new_term(parser, closer == '}' ? TERM_TABLE : TERM_LIST, start, items, NULL);
 }
 

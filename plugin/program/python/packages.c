@@ -72,7 +72,8 @@ const struct able python_names[] = {
     {NAMES_DEVICE, "to device"},
     {READS_ANY_VARIABLE | IF_UNKEYED, "environ getenv"},
     {READS_ANY_VARIABLE, "environb expandvars"},
-    {READS_RANK | VARIES, "getpid getppid gethostname uname sched_getaffinity current_process urandom"},
+    {READS_RANK | KNOWS_RANKS | VARIES, "getpid getppid gethostname uname"},
+    {READS_RANK | VARIES, "sched_getaffinity current_process urandom"},
     {READS_RANK | VARIES | IF_CALLED, "node"},
     /* Copies can share out work by what is already on the disk. */
     {READS_RANK | VARIES | IF_CALLED, "rename O_EXCL flock lockf"},

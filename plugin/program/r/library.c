@@ -14,7 +14,8 @@ static struct datum *gives_false(const struct invocation *invocation)
 static struct datum *gives_command_words(const struct invocation *invocation)
 {
     const struct datum *const trailing_only = main_actual(invocation);
-    return trailing_only != NULL && truth_of(trailing_only) == IS_TRUE ? gives_arguments(invocation) : invocation->reading->unknown;
+    return trailing_only != NULL && truth_of(trailing_only) == IS_TRUE ? gives_arguments(invocation)
+                                                                       : invocation->reading->unknown;
 }
 
 static struct datum *sets_options(const struct invocation *invocation)
@@ -27,19 +28,22 @@ static struct datum *sets_options(const struct invocation *invocation)
 /* Unknown unless the program has set it, as a package may have. */
 static struct datum *gets_option(const struct invocation *invocation)
 {
-    return item_of(invocation->reading, invocation->reading->settings, operand_at(invocation, 0), invocation->term);
+    return item_of(invocation->reading, invocation->reading->settings, operand_at(invocation, 0),
+                   invocation->term);
 }
 
 static struct datum *gives_sequence(const struct invocation *invocation)
 {
     struct reading *const reading = invocation->reading;
-    return operate(reading, OP_RANGE, number_datum(reading, exactly(1), BY_FILE, NULL), operand_at(invocation, 0), invocation->term);
+    return operate(reading, OP_RANGE, number_datum(reading, exactly(1), BY_FILE, NULL),
+                   operand_at(invocation, 0), invocation->term);
 }
 
 static struct datum *chooses(const struct invocation *invocation)
 {
     const enum truth truth = test_truth(operand_at(invocation, 0));
-    return truth == UNDECIDED ? invocation->reading->unknown : operand_at(invocation, truth == IS_TRUE ? 1 : 2);
+    return truth == UNDECIDED ? invocation->reading->unknown
+                              : operand_at(invocation, truth == IS_TRUE ? 1 : 2);
 }
 
 static struct term *operand_of(struct term *argument)
@@ -62,7 +66,7 @@ static struct datum *attempts(const struct invocation *invocation)
     struct term *const body = invocation->term->b;
     for (struct term *handler = body != NULL ? body->next : NULL; handler != NULL; handler = handler->next)
         if (operand_of(handler) != NULL)
- forget_assigned(invocation->reading, operand_of(handler));
+            forget_assigned(invocation->reading, operand_of(handler));
     return run_attempt(invocation->reading, body, &(struct term){.kind = TERM_QUOTED});
 }
 
@@ -89,16 +93,21 @@ const char *loaded_package(struct reading *reading, const struct term *call)
 {
     const struct term *const name = call->b;
     for (const struct term *argument = name; argument != NULL; argument = argument->next)
-        if (argument->kind == TERM_NAMED && same(argument->name->text, "character.only") && name->kind != TERM_STRING)
+        if (argument->kind == TERM_NAMED && same(argument->name->text, "character.only") &&
+            name->kind != TERM_STRING)
             return NULL;
     if (name != NULL && name->kind == TERM_STRING)
         return arena_copy(reading->arena, name->text, (size_t)name->number);
-    return name != NULL && name->kind == TERM_NAME && !mentions(call->a, "requireNamespace") ? name->name->text : NULL;
+    return name != NULL && name->kind == TERM_NAME && !mentions(call->a, "requireNamespace")
+               ? name->name->text
+               : NULL;
 }
 
 static struct datum *loads_package(const struct invocation *invocation)
 {
-    note_package(invocation->reading, known_package(invocation->reading, or_else(loaded_package(invocation->reading, invocation->term), "")));
+    note_package(invocation->reading,
+                 known_package(invocation->reading,
+                               or_else(loaded_package(invocation->reading, invocation->term), "")));
     invocation->reading->unknown_calls++;
     return invocation->reading->unknown;
 }

@@ -10,8 +10,9 @@ const struct able r_packages[] = {
      "writexl haven foreign ncdf4 ggplot2 ggrepel ggpubr ggthemes ggsci ggridges ggExtra GGally cowplot "
      "patchwork gridExtra lattice scales viridis RColorBrewer colorspace circlize pheatmap gplots corrplot "
      "UpSetR VennDiagram matrixStats seqinr sessioninfo rstan StanHeaders"},
-    {CAN_BLAS | IS_RANDOM, "MASS Matrix lme4 nlme survival mvtnorm cluster coda deSolve nnet rpart randomForest e1071 "
-               "car emmeans broom psych rstatix lmerTest ape phangorn phytools limma edgeR rjags"},
+    {CAN_BLAS | IS_RANDOM,
+     "MASS Matrix lme4 nlme survival mvtnorm cluster coda deSolve nnet rpart randomForest e1071 "
+     "car emmeans broom psych rstatix lmerTest ape phangorn phytools limma edgeR rjags"},
     {WHOLE_NODE | IS_RANDOM,
      "tidyverse readr vroom data.table arrow fst qs plyr boot mgcv glmnet caret ranger vegan igraph sf terra "
      "raster sp stars brms rstanarm loo bayesplot tidybayes posterior glmmTMB mclust Rtsne uwot irlba "
@@ -24,28 +25,35 @@ const struct able r_packages[] = {
     {ONE_DEVICE, "xgboost lightgbm"},
     {RUNS_COMMANDS, "processx callr sys reticulate"},
     {DISTRIBUTED | IS_MPI, "pbdMPI"},
-    {DISTRIBUTED | MADE_TO_SPREAD, "Rmpi doMPI snow snowfall batchtools future.batchtools clustermq rslurm slurmR targets drake crew sparklyr"},
+    {DISTRIBUTED | MADE_TO_SPREAD,
+     "Rmpi doMPI snow snowfall batchtools future.batchtools clustermq rslurm slurmR targets drake crew sparklyr"},
     {0}};
 
 const struct able r_names[] = {
     {RUNS_COMMANDS | IF_CALLED, "system system2 shell pipe BatchtoolsParam makeMPIcluster"},
-    {ANYTHING | IF_CALLED | IF_BARE, "parse dyn.load sys.source sourceCpp cppFunction load_all p_load render knit"},
+    {ANYTHING | IF_CALLED | IF_BARE,
+     "parse dyn.load sys.source sourceCpp cppFunction load_all p_load render knit"},
     {ANYTHING | IF_BARE | IF_UNEXPLAINED, "source library require requireNamespace loadNamespace"},
     {PARALLEL | CAN_REACH_NODES | CAN_MPI | IF_UNEXPLAINED,
      "makeCluster makePSOCKcluster makeSOCKcluster makeClusterPSOCK SnowParam"},
     {PARALLEL | CAN_REACH_NODES | IF_UNEXPLAINED | IF_CALLED, "plan"},
-    {PARALLEL | IF_UNEXPLAINED, "mclapply mcmapply pbmclapply pvec makeForkCluster registerDoParallel registerDoMC "
-                                "registerDoSNOW %dopar% %dorng% MulticoreParam"},
+    {PARALLEL | IF_UNEXPLAINED,
+     "mclapply mcmapply pbmclapply pvec makeForkCluster registerDoParallel registerDoMC "
+     "registerDoSNOW %dopar% %dorng% MulticoreParam"},
     {PARALLEL | IF_UNEXPLAINED | IF_CALLED, "stan sampling brm"},
     {PARALLEL, "mcparallel mcMap pbmcmapply bplapply bpmapply setDTthreads rstan_options"},
-    {STARTS_WORK | AS_KEYWORD, "cores ncores n.cores ncpus nthread nthreads threads num.threads workers BPPARAM"},
-    {CAN_BLAS | IF_CALLED, "solve svd eigen chol chol2inv qr crossprod tcrossprod prcomp princomp cmdscale det "
-                           "determinant backsolve lm glm lm.fit aov nls cancor factanal mahalanobis outer kronecker"},
+    {STARTS_WORK | AS_KEYWORD,
+     "cores ncores n.cores ncpus nthread nthreads threads num.threads workers BPPARAM"},
+    {CAN_BLAS | IF_CALLED,
+     "solve svd eigen chol chol2inv qr crossprod tcrossprod prcomp princomp cmdscale det "
+     "determinant backsolve lm glm lm.fit aov nls cancor factanal mahalanobis outer kronecker"},
     {READS_ANY_VARIABLE | IF_UNKEYED, "Sys.getenv"},
-    {READS_RANK | VARIES, "Sys.getpid Sys.info tempfile file.rename"},
+    {READS_RANK | KNOWS_RANKS | VARIES, "Sys.getpid Sys.info"},
+    {READS_RANK | VARIES, "tempfile file.rename"},
     {VARIES, "Sys.time Sys.Date proc.time file.exists"},
-    {IS_RANDOM | IF_CALLED, "sample sample.int sample_n sample_frac slice_sample runif rnorm rbinom rpois rexp rgamma rbeta "
-                            "rlnorm rnbinom rmultinom rchisq rt rweibull rcauchy rgeom rhyper rlogis kmeans jitter "
-                            "simulate arima.sim"},
+    {IS_RANDOM | IF_CALLED,
+     "sample sample.int sample_n sample_frac slice_sample runif rnorm rbinom rpois rexp rgamma rbeta "
+     "rlnorm rnbinom rmultinom rchisq rt rweibull rcauchy rgeom rhyper rlogis kmeans jitter "
+     "simulate arima.sim"},
     {IS_SEEDED, "set.seed"},
     {0}};

@@ -16,7 +16,8 @@ static uint32_t survey_loading(struct reading *reading, struct unit *unit, struc
         return package_abilities(reading, term->a->name->text);
     if (mentions(term->a, "source"))
         return survey_included(reading, reading->folder, term);
-    if (mentioned(term->a) == NULL || !listed("library require requireNamespace loadNamespace", term->a->name->text))
+    if (mentioned(term->a) == NULL ||
+        !listed("library require requireNamespace loadNamespace", term->a->name->text))
         return 0;
     term->a->explained = true;
     return package_abilities(reading, or_else(loaded_package(reading, term), ""));
@@ -60,7 +61,8 @@ static struct command_line read_command_line(const struct call *call)
     struct command_line line = {0};
     if (!is_rscript && !same(name, "R") && !starts_with(name, "R-"))
         return (struct command_line){.file = words.items[0], .arguments = fields_from(words, 1)};
-    const bool is_batch = words.count > 2 && same(words.items[1].text, "CMD") && same(words.items[2].text, "BATCH");
+    const bool is_batch =
+        words.count > 2 && same(words.items[1].text, "CMD") && same(words.items[2].text, "BATCH");
     for (size_t i = is_batch ? 3 : 1; i < words.count; i++) {
         const struct field word = words.items[i];
         const bool has_next = i + 1 < words.count;
@@ -93,9 +95,11 @@ void read_r(const struct call *call, struct behaviour *behaviour)
     if (line.is_unclear)
         return;
     struct reading *const reading = start_reading(call, behaviour, &r);
-    struct unit *const unit = line.code.text != NULL   ? embedded_unit(reading, line.code)
-                              : line.file.text != NULL ? script_unit(reading, line.file.text, line.file.text == call->words.items[0].text)
-                                                       : input_unit(reading);
+    struct unit *const unit =
+        line.code.text != NULL ? embedded_unit(reading, line.code)
+        : line.file.text != NULL
+            ? script_unit(reading, line.file.text, line.file.text == call->words.items[0].text)
+            : input_unit(reading);
     if (unit == NULL || unit->tree == NULL)
         return;
     set_arguments(reading, line.arguments);

@@ -1,15 +1,55 @@
 /* R's grammar, in which everything is an expression. */
 #include "program/r/r.h"
 
-enum { EQUALS = 1, LEFTWARD, RIGHTWARD, FORMULA, EITHER, BOTH, NEGATION, COMPARISON, SUM, PRODUCT, SPECIAL, RANGE, SIGN, POWER };
-enum { R_IF = FIRST_OWN_MARK, R_ELSE, R_FOR, R_IN, R_WHILE, R_REPEAT, R_BREAK, R_FUNCTION, R_NULL, R_TRUE, R_FALSE,
-       R_EXPORT, R_OUTER, R_RIGHTWARD, R_PIPE };
+enum {
+    EQUALS = 1,
+    LEFTWARD,
+    RIGHTWARD,
+    FORMULA,
+    EITHER,
+    BOTH,
+    NEGATION,
+    COMPARISON,
+    SUM,
+    PRODUCT,
+    SPECIAL,
+    RANGE,
+    SIGN,
+    POWER
+};
+enum {
+    R_IF = FIRST_OWN_MARK,
+    R_ELSE,
+    R_FOR,
+    R_IN,
+    R_WHILE,
+    R_REPEAT,
+    R_BREAK,
+    R_FUNCTION,
+    R_NULL,
+    R_TRUE,
+    R_FALSE,
+    R_EXPORT,
+    R_OUTER,
+    R_RIGHTWARD,
+    R_PIPE
+};
 
 static const struct mark marks[] = {
-    {"(", '(', 0, 0, 0, 0}, {")", ')', 0, 0, 0, 0}, {"[", '[', 0, 0, 0, 0}, {"]", ']', 0, 0, 0, 0},
-    {"{", '{', 0, 0, 0, 0}, {"}", '}', 0, 0, 0, 0}, {",", ',', 0, 0, 0, 0}, {";", ';', 0, 0, 0, 0},
-    {"$", '$', 0, 0, 0, 0}, {"@", '$', 0, 0, 0, 0}, {"\"", '"', 0, 0, 0, 0}, {"'", '"', 0, 0, 0, 0},
-    {"`", '`', 0, 0, 0, 0}, {"\\", R_FUNCTION, 0, 0, 0, 0},
+    {"(", '(', 0, 0, 0, 0},
+    {")", ')', 0, 0, 0, 0},
+    {"[", '[', 0, 0, 0, 0},
+    {"]", ']', 0, 0, 0, 0},
+    {"{", '{', 0, 0, 0, 0},
+    {"}", '}', 0, 0, 0, 0},
+    {",", ',', 0, 0, 0, 0},
+    {";", ';', 0, 0, 0, 0},
+    {"$", '$', 0, 0, 0, 0},
+    {"@", '$', 0, 0, 0, 0},
+    {"\"", '"', 0, 0, 0, 0},
+    {"'", '"', 0, 0, 0, 0},
+    {"`", '`', 0, 0, 0, 0},
+    {"\\", R_FUNCTION, 0, 0, 0, 0},
     {"=", '=', EQUALS, 0, NO_OPERATION, ASSIGNS},
     {"?", '?', EQUALS, EQUALS, OP_OTHER, 0},
     {"~", '~', FORMULA, 0, OP_OTHER, OWN_INFIX},
@@ -45,10 +85,19 @@ static const struct mark marks[] = {
     {"%*%", AN_OPERATOR, SPECIAL, 0, OP_MATRIX_PRODUCT, 0},
     {"%in%", AN_OPERATOR, SPECIAL, 0, OP_IN, 0},
     {"%>%", R_PIPE, SPECIAL, 0, 0, OWN_INFIX},
-    {"if", R_IF, 0, 0, 0, 0}, {"else", R_ELSE, 0, 0, 0, 0}, {"for", R_FOR, 0, 0, 0, 0}, {"in", R_IN, 0, 0, 0, 0},
-    {"while", R_WHILE, 0, 0, 0, 0}, {"repeat", R_REPEAT, 0, 0, 0, 0}, {"break", R_BREAK, 0, 0, 0, 0},
-    {"next", R_BREAK, 0, 0, 0, 0}, {"function", R_FUNCTION, 0, 0, 0, 0}, {"NULL", R_NULL, 0, 0, 0, 0},
-    {"NA", R_NULL, 0, 0, 0, 0}, {"TRUE", R_TRUE, 0, 0, 0, 0}, {"FALSE", R_FALSE, 0, 0, 0, 0},
+    {"if", R_IF, 0, 0, 0, 0},
+    {"else", R_ELSE, 0, 0, 0, 0},
+    {"for", R_FOR, 0, 0, 0, 0},
+    {"in", R_IN, 0, 0, 0, 0},
+    {"while", R_WHILE, 0, 0, 0, 0},
+    {"repeat", R_REPEAT, 0, 0, 0, 0},
+    {"break", R_BREAK, 0, 0, 0, 0},
+    {"next", R_BREAK, 0, 0, 0, 0},
+    {"function", R_FUNCTION, 0, 0, 0, 0},
+    {"NULL", R_NULL, 0, 0, 0, 0},
+    {"NA", R_NULL, 0, 0, 0, 0},
+    {"TRUE", R_TRUE, 0, 0, 0, 0},
+    {"FALSE", R_FALSE, 0, 0, 0, 0},
 };
 
 static struct term *parse_expression(struct code_parser *parser)
@@ -102,8 +151,8 @@ static struct term *parse_raw_string(struct code_parser *parser)
     const char *const quote = parser->text + parser->token.end;
     const size_t dashes = strspn(quote + 1, "-");
     const char opener = quote[1 + dashes];
-    const char *const closer = format(parser->lexicon->symbols.arena, "%c%.*s%c", opener == '(' ? ')' : opener + 2,
-                                      (int)dashes, quote + 1, *quote);
+    const char *const closer = format(parser->lexicon->symbols.arena, "%c%.*s%c",
+                                      opener == '(' ? ')' : opener + 2, (int)dashes, quote + 1, *quote);
     const char *const end = is_one_of(opener, "([{") ? strstr(quote + 1, closer) : NULL;
     if (end == NULL)
         return reject_code(parser);
@@ -136,7 +185,8 @@ static struct term *parse_parameter(struct code_parser *parser)
     return parameter->kind == TERM_NAMED || parameter->kind == TERM_SPREAD ? parameter : reject_code(parser);
 }
 
-static struct term *parse_in_brackets(struct code_parser *parser, struct term *(*item)(struct code_parser *parser))
+static struct term *parse_in_brackets(struct code_parser *parser,
+                                      struct term *(*item)(struct code_parser *parser))
 {
     struct term *const inner = at_mark(parser, '(') ? parse_bracketed(parser, ')', item) : NULL;
     return inner != NULL && inner->next == NULL ? inner : reject_code(parser);
@@ -155,14 +205,17 @@ static struct term *parse_construct(struct code_parser *parser)
     const int id = parser->token.id;
     next_lexeme(parser);
     if (id == R_FUNCTION) {
-        struct term *const parameters = at_mark(parser, '(') ? parse_bracketed(parser, ')', parse_parameter) : reject_code(parser);
+        struct term *const parameters =
+            at_mark(parser, '(') ? parse_bracketed(parser, ')', parse_parameter) : reject_code(parser);
         return new_term(parser, TERM_FUNCTION, start, parameters, parse_above(parser, EQUALS));
     }
-    struct term *const head = id == R_REPEAT ? new_term(parser, TERM_OTHER, start, NULL, NULL)
-                                             : parse_in_brackets(parser, id == R_FOR ? parse_loop_head : parse_expression);
+    struct term *const head =
+        id == R_REPEAT ? new_term(parser, TERM_OTHER, start, NULL, NULL)
+                       : parse_in_brackets(parser, id == R_FOR ? parse_loop_head : parse_expression);
     struct term *const body = parse_expression(parser);
     if (id == R_IF)
-        return branching_term(parser, TERM_IF, start, head, body, accept_mark(parser, R_ELSE) ? parse_expression(parser) : NULL);
+        return branching_term(parser, TERM_IF, start, head, body,
+                              accept_mark(parser, R_ELSE) ? parse_expression(parser) : NULL);
     return id == R_FOR ? branching_term(parser, TERM_FOR, start, head->a, head->b, body)
                        : branching_term(parser, TERM_WHILE, start, NULL, head, body);
 }
@@ -180,7 +233,8 @@ static struct term *parse_operand(struct code_parser *parser)
     const struct lexeme *const token = &parser->token;
     switch (token->id) {
     case A_NAME:
-        if (token->name->length == 1 && is_one_of(*token->name->text, "rR") && is_one_of(parser->text[token->end], "\"'"))
+        if (token->name->length == 1 && is_one_of(*token->name->text, "rR") &&
+            is_one_of(parser->text[token->end], "\"'"))
             return parse_raw_string(parser);
         return leaf_term(parser, TERM_NAME, 0);
     case A_NUMBER:
@@ -231,8 +285,9 @@ static struct term *parse_suffix(struct code_parser *parser, struct term *left)
                    : reject_code(parser);
     if (at_mark(parser, '(')) {
         struct term *const arguments = parse_bracketed(parser, ')', parse_argument);
-        return mentions(as_name(parser, left), "return") ? new_term(parser, TERM_RETURN, start_at(left), arguments, NULL)
-                                        : applied_term(parser, TERM_CALL, left, arguments);
+        return mentions(as_name(parser, left), "return")
+                   ? new_term(parser, TERM_RETURN, start_at(left), arguments, NULL)
+                   : applied_term(parser, TERM_CALL, left, arguments);
     }
     if (!at_mark(parser, '['))
         return NULL;
@@ -248,7 +303,8 @@ static struct term *parse_special(struct code_parser *parser, struct term *left)
 {
     struct term *const name = as_name(parser, parse_text(parser));
     if (name->kind == TERM_NAME)
-        name->name = symbol_of(&parser->lexicon->symbols, parser->text + name->start, name->end - name->start);
+        name->name =
+            symbol_of(&parser->lexicon->symbols, parser->text + name->start, name->end - name->start);
     left->next = parse_above(parser, SPECIAL);
     struct term *const call = applied_term(parser, TERM_CALL, name, left);
     return enclosed_term(parser, start_at(left), call);
@@ -261,10 +317,12 @@ static struct term *parse_pipe(struct code_parser *parser, struct term *left)
     left->next = is_call ? right->b : NULL;
     if (is_call)
         right->kind = TERM_QUOTED;
-    return enclosed_term(parser, start_at(left), applied_term(parser, TERM_CALL, is_call ? right->a : right, left));
+    return enclosed_term(parser, start_at(left),
+                         applied_term(parser, TERM_CALL, is_call ? right->a : right, left));
 }
 
-static struct term *assign_outside(struct code_parser *parser, struct start start, struct term *target, struct term *value)
+static struct term *assign_outside(struct code_parser *parser, struct start start, struct term *target,
+                                   struct term *value)
 {
     const struct term *root = target;
     while (root->kind == TERM_MEMBER || root->kind == TERM_INDEX)

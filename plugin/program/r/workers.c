@@ -25,7 +25,8 @@ static struct datum *cores_given(const struct invocation *invocation, int64_t by
     if (cores == NULL)
         cores = setting(reading, "mc.cores");
     if (cores == NULL)
-        cores = variable_datum(reading, text_datum(reading, "MC_CORES", NULL), unwritten(reading, by_default, invocation->term), 0, invocation->term);
+        cores = variable_datum(reading, text_datum(reading, "MC_CORES", NULL),
+                               unwritten(reading, by_default, invocation->term), 0, invocation->term);
     if (cores->read != NULL && same(cores->read->read.variable, "MC_CORES"))
         cores->read->tested = true;
     return cores->kind == V_TEXT ? as_number(reading, cores) : cores;
@@ -33,9 +34,11 @@ static struct datum *cores_given(const struct invocation *invocation, int64_t by
 
 static struct datum *forks_over(const struct invocation *invocation)
 {
-    struct team *const team = start_team(invocation->reading, cores_given(invocation, DEFAULT_FORKS), PROCESSES, invocation->term);
+    struct team *const team =
+        start_team(invocation->reading, cores_given(invocation, DEFAULT_FORKS), PROCESSES, invocation->term);
     const bool function_first = mentions(invocation->term->a, "mcmapply");
-    give_work(invocation->reading, team, actual_at(invocation, !function_first, "FUN"), actual_at(invocation, function_first, "X"));
+    give_work(invocation->reading, team, actual_at(invocation, !function_first, "FUN"),
+              actual_at(invocation, function_first, "X"));
     return invocation->reading->unknown;
 }
 
@@ -54,7 +57,8 @@ static struct datum *applies_on_cluster(const struct invocation *invocation)
 {
     struct team *const team = handled(actual_at(invocation, 0, "cl"), "<pool>");
     if (team != NULL)
-        give_work(invocation->reading, team, actual_at(invocation, 2, "fun FUN"), actual_at(invocation, 1, "X x"));
+        give_work(invocation->reading, team, actual_at(invocation, 2, "fun FUN"),
+                  actual_at(invocation, 1, "X x"));
     return invocation->reading->unknown;
 }
 
@@ -63,7 +67,8 @@ static struct datum *registers_backend(const struct invocation *invocation)
 {
     struct reading *const reading = invocation->reading;
     struct datum *const backend = main_actual(invocation);
-    store_entry(reading, reading->settings->table, symbol_for(reading, "%dopar%"), backend != NULL ? backend : reading->unknown);
+    store_entry(reading, reading->settings->table, symbol_for(reading, "%dopar%"),
+                backend != NULL ? backend : reading->unknown);
     invocation->term->a->explained = is_kind(backend, V_NUMBER) || is_kind(backend, V_HANDLE);
     return reading->unknown;
 }
@@ -72,7 +77,9 @@ static struct datum *registers_backend(const struct invocation *invocation)
 static struct datum *gives_tasks(const struct invocation *invocation)
 {
     const struct actuals actuals = invocation->actuals;
-    return actuals.count > 0 && actuals.items[0].name != NULL && *actuals.items[0].name->text != '.' ? actuals.items[0].datum : invocation->reading->unknown;
+    return actuals.count > 0 && actuals.items[0].name != NULL && *actuals.items[0].name->text != '.'
+               ? actuals.items[0].datum
+               : invocation->reading->unknown;
 }
 
 static struct datum *loops_in_parallel(const struct invocation *invocation)
@@ -114,7 +121,8 @@ static struct datum *samples_chains(const struct invocation *invocation)
     struct reading *const reading = invocation->reading;
     struct datum *const chains = actual_at(invocation, -1, "chains");
     struct invocation smaller = {.reading = reading, .term = invocation->term};
-    add_actual(reading, &smaller.actuals, NULL, chains != NULL ? chains : unwritten(reading, DEFAULT_CHAINS, invocation->term));
+    add_actual(reading, &smaller.actuals, NULL,
+               chains != NULL ? chains : unwritten(reading, DEFAULT_CHAINS, invocation->term));
     add_actual(reading, &smaller.actuals, NULL, cores_given(invocation, 1));
     start_team(reading, gives_least(&smaller), 0, invocation->term);
     return reading->unknown;
@@ -124,8 +132,10 @@ const struct meaning r_workers[] = {
     {"detectCores", NULL, counts_machine_cpus, 0, 0, NULL},
     {"availableCores", NULL, counts_usable_cpus, 0, 0, NULL},
     {"mclapply mcmapply pbmclapply pvec", NULL, forks_over, 0, -1, "mc.cores"},
-    {"makeCluster makePSOCKcluster makeSOCKcluster makeForkCluster makeClusterPSOCK", NULL, makes_cluster, PROCESSES, 0, "spec names nnodes workers"},
-    {"parLapply parSapply parLapplyLB parSapplyLB clusterApply clusterApplyLB", NULL, applies_on_cluster, 0, 0, NULL},
+    {"makeCluster makePSOCKcluster makeSOCKcluster makeForkCluster makeClusterPSOCK", NULL, makes_cluster,
+     PROCESSES, 0, "spec names nnodes workers"},
+    {"parLapply parSapply parLapplyLB parSapplyLB clusterApply clusterApplyLB", NULL, applies_on_cluster, 0,
+     0, NULL},
     {"clusterExport clusterEvalQ stopCluster", NULL, gives_unknown, IS_LAZY, 0, NULL},
     {"registerDoParallel registerDoMC registerDoSNOW", NULL, registers_backend, 0, 0, "cl cores"},
     {"foreach", NULL, gives_tasks, 0, 0, NULL},
