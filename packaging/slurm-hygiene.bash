@@ -11,16 +11,20 @@ _slurm_hygiene() {
     fi
 
     if ((COMP_CWORD == 1)); then
-        choices="check explain report init doctor replay --help --version"
+        choices="check explain report waste init doctor replay --help --version"
     elif [[ $option == --format ]]; then
         choices="text json"
         [[ $command != check ]] || choices+=" gcc"
+        [[ $command != waste ]] || choices+=" csv prometheus html"
+    elif [[ $option == --by ]]; then
+        choices="user account partition name week"
     elif [[ $command == explain ]]; then
         choices=$(slurm-hygiene explain | cut -d' ' -f1)
     elif [[ $word == -* ]]; then
         case $command in
         check) choices="--config= --format= --slurm-release=" ;;
-        report) choices="--config= --format=" ;;
+        report) choices="--config= --format= --since= --name= --user=" ;;
+        waste) choices="--config= --format= --since= --until= --by= --user= --threshold= --account= --clusters= --log=" ;;
         doctor) choices="--config=" ;;
         init) choices="--facts" ;;
         replay) choices="--config= --format= --since= --until=" ;;
