@@ -38,7 +38,7 @@ def random_request(rng):
         *cpus,
         *maybe(0.7, *memory, *sizes("mem-per-gpu", "60G", "70G", "200G") * len(gpus)),
         *maybe(0.2, "--exclusive"),
-        *maybe(0.2, "--hint=nomultithread", "--threads-per-core=1", "--hint=multithread"),
+        *maybe(0.2, "--hint=nomultithread", "--threads-per-core=1", "--hint=multithread", "--ntasks-per-core=1", "--threads-per-core=2"),
         *maybe(0.2 * (partition == "mixed"), "-Cskylake", "-Crome", "-Cskylake|rome"),
         *" ".join(gpus).split(),
     ]
@@ -66,3 +66,57 @@ def test_slurm_refuses_whatever_the_plugin_says_cannot_fit(slurm):
     print(f"{REQUESTS} requests, {claims} said not to fit")
     assert (false_claims, misses, bad_advice) == ([], [], [])
     assert claims > REQUESTS / 10
+
+
+def random_small_request(rng):
+    def maybe(chance, option, *values):
+        return [f"--{option}={rng.choice(values)}"] if rng.random() < chance else []
+
+    partition = rng.choice(["shared", "shared", "capped", "compute", "gpu"])
+    layout = ["--ntasks-per-core=1", "--ntasks-per-core=2", "--threads-per-core=1", "--hint=nomultithread"]
+    layout += ["--threads-per-core=2"] * (partition != "gpu")
+    return [
+        f"--partition={partition}",
+        "--nodes=1",
+        *(maybe(0.4, "ntasks", 1, 3, 4) or maybe(0.4, "ntasks-per-node", 2, 5)),
+        *maybe(0.5, "cpus-per-task", 1, 2, 3),
+        *(maybe(0.25, "mem", "1G", "20G") or maybe(0.25, "mem-per-cpu", 100, 2000, 4000)),
+        *([rng.choice(layout)] if rng.random() < 0.7 else []),
+    ]
+
+
+def test_counts_are_those_that_slurm_grants(slurm):
+    rng = random.Random(2)
+    slurm.script("./x --threads $((1000 + ${SLURM_NTASKS:-0}))", "probe.sh")
+    slurm.script('echo ${SLURM_NTASKS:-0} $(scontrol show job $SLURM_JOB_ID | grep -Po "TRES=cpu=\\K\\d+" | tail -n 1)', "granted")
+    compared, exact, wrong = 0, 0, []
+    for _ in range(REQUESTS // 10):
+        options = random_small_request(rng)
+        real = slurm.run(["salloc", "--hygiene=off", "--immediate=20", *options, "./granted"]).stdout.split()
+        said = slurm.run(["slurm-hygiene", "check", f"--config={slurm.cluster.site}", "probe.sh", "--", *options]).stdout
+        model = re.search(r"runs 1(\d+) threads or workers on (\d+) CPU", said)
+        if real and model:
+            (real_tasks, real_cpus), (tasks, cpus) = map(int, real), map(int, model.groups())
+            compared += 1
+            exact += cpus == real_cpus
+            # The model may err towards more CPUs. It leaves SLURM_NTASKS unset where that is just one a node.
+            if cpus < real_cpus or max(tasks, 1) != max(real_tasks, 1):
+                wrong.append((options, real, model.groups()))
+    print(f"{compared} grants compared, {exact} exact")
+    assert not wrong
+    assert compared > REQUESTS / 20 and exact > compared * 0.8
+
+
+VALUES = """--time=1- --time=1-2: --time=1h --mem=+4G --mem=4GiB --mem=-1 --array=1-10% --array=1,,3 --array= --array=3-1
+    --ntasks=0 --ntasks=+2 --cpus-per-task=0 --ntasks-per-node=0 --mincpus=0 --core-spec=0 --nodes=2-1 --nodes=+1 --exclusive=bogus
+    --exclusive=USER --hint=bogus --hint=NoMultithread --open-mode=x --open-mode=append --output=none --part=shared --nt=1"""
+
+
+def test_check_refuses_the_values_that_sbatch_refuses(slurm):
+    slurm.script("true")
+    differ = []
+    for option in VALUES.split():
+        by_sbatch = slurm.run(["sbatch", "--test-only", option, "job.sh"]).returncode != 0
+        by_check = "sbatch would refuse" in slurm.run(["slurm-hygiene", "check", "job.sh", "--", option]).stderr
+        differ += [option] * (by_sbatch != by_check)
+    assert differ == []

@@ -1,0 +1,85 @@
+"""A warning reaches the user, and never costs the job."""
+
+import fcntl
+import os
+import pty
+import re
+import subprocess
+import termios
+
+import pytest
+from conftest import findings
+
+NEVER_STARTS = "-n8 -t 48:00:00 --wrap=true"
+TOO_LONG = ["warning[time-too-long]"]
+
+
+@pytest.mark.parametrize("client", ["sbatch -Q --wait -o /dev/null -n8 --wrap='touch ran'", "srun -Q -n8 touch ran", "salloc -Q -n8 touch ran"])
+@pytest.mark.parametrize("stderr", ["closed pipe", "full file"])
+def test_unwritable_stderr_costs_no_job(slurm, client, stderr):
+    reader, writer = os.pipe()
+    os.close(reader)
+    (slurm.work / "full").write_bytes(b"x" * (1 << 20))
+    result = slurm.run(f"ulimit -f 1024; {client} 2>>full" if stderr == "full file" else client, stderr=writer)
+    os.close(writer)
+    assert (result.returncode, (slurm.work / "ran").exists()) == (0, True)
+    assert "rule=node-underuse" in slurm.logged()[0]
+
+
+def test_what_no_log_would_show_is_not_deferred(slurm):
+    slurm.site("defer_when_merged = true;")
+    result = slurm.run(f"sbatch {NEVER_STARTS}", stderr=subprocess.STDOUT)
+    assert findings(result.stdout) == TOO_LONG and re.search(r"\nSubmitted batch job \d+\n$", result.stdout)
+    result = slurm.run("sbatch -H -p shared -o '$SCRATCH/log' --wrap=true", stderr=subprocess.STDOUT)
+    assert findings(result.stdout) == ["warning[output-path]"]
+    result = slurm.run("sbatch -H -p shared -o '$USER.log' --wrap=true", stderr=subprocess.STDOUT)
+    assert re.fullmatch(r"Submitted batch job \d+\n", result.stdout)
+
+
+def test_parsable_reaches_the_terminal(slurm):
+    screen, terminal = pty.openpty()
+    result = slurm.run(
+        f"sbatch --parsable {NEVER_STARTS}",
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(terminal, termios.TIOCSCTTY, 0),
+        pass_fds=[terminal],
+    )
+    os.set_blocking(screen, False)
+    shown = os.read(screen, 4096).decode()
+    os.close(screen), os.close(terminal)
+    assert re.fullmatch(r"\d+\n", result.stdout) and findings(shown) == TOO_LONG
+    assert not (slurm.work / "slurm-hygiene.out").exists()
+
+
+@pytest.mark.parametrize("prepare, path", [("true", "slurm-hygiene.out"), ("ln -s other slurm-hygiene.out", "home/slurm-hygiene.out")])
+def test_parsable_without_a_terminal_leaves_a_file(slurm, prepare, path):
+    command = f"mkdir home; {prepare}; HOME=$PWD/home sbatch --parsable {NEVER_STARTS}"
+    result = slurm.run(command, stderr=subprocess.STDOUT, start_new_session=True)
+    assert re.fullmatch(r"\d+\n", result.stdout) and findings((slurm.work / path).read_text()) == TOO_LONG
+    assert not (slurm.work / "other").exists()
+
+
+def test_stdin_is_judged_from_where_sbatch_read_it(slurm):
+    (slurm.work / "in").write_text("./x --threads 64\n#!/bin/bash\n#SBATCH -p shared -c2\n./x --threads 16\n")
+    for command in ("sbatch -H 2>&1", f"slurm-hygiene check --config={slurm.cluster.site} -"):
+        said = slurm.run(f"{{ read -r first; {command}; }} < in").stdout
+        assert findings(said) == ["warning[threads-exceed-cpus]"] and "stdin:3: ./x --threads 16" in said
+
+
+@pytest.mark.parametrize(
+    "directives, cause",
+    [
+        ("#SBATCH -n8\n#SBATCH hetjob\n" * 130, "it has more than 128 components"),
+        ("#SBATCH -n8\n" * 20000, "its #SBATCH lines come to more than 128 KiB"),
+        (f"#SBATCH -n8 -p {','.join(['compute'] * 600)}\n", "--partition lists more than 512 names"),
+    ],
+    ids=["components", "directives", "partitions"],
+)
+def test_request_past_a_limit_costs_one_line(slurm, directives, cause):
+    slurm.script(directives + "true")
+    slurm.site('mode = "strict";')
+    result, bare = (slurm.run("sbatch --test-only job.sh", env=env) for env in ({}, slurm.without_plugin()))
+    ours = [line for line in result.stderr.splitlines() if "hygiene" in line]
+    assert (len(ours), result.returncode) == (1, bare.returncode) and ours[0].endswith(f"not checked: {cause}")
+    assert f"not checked: {cause}" in slurm.run(f"slurm-hygiene check --config={slurm.cluster.site} job.sh").stderr
