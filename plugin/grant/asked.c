@@ -84,17 +84,16 @@ static const char *partitions_that_fit(struct arena *arena, const struct site *s
 }
 
 /* Slurm forgets a list of partitions as the job starts. So one that was named where no check saw it may have
- * stood beside any other. */
+ * stood beside any other, whatever the directives say. */
 static const char *partitions_offered(struct arena *arena, const struct site *site,
                                       const struct evidence *evidence, const struct request *request)
 {
     const char *const granted = value_of(evidence->granted, OPT_PARTITION);
     const char *const claimed = value_of(evidence->claimed, OPT_PARTITION);
-    if (words_have(words_split(arena, claimed, ","), granted))
-        return claimed;
-    const bool named_unseen = evidence->source == FROM_DIRECTIVES && evidence->recorded != NULL &&
-                              states(evidence->recorded, OPT_PARTITION);
-    return named_unseen ? partitions_that_fit(arena, site, granted, request) : granted;
+    if (evidence->source == FROM_DIRECTIVES && evidence->recorded != NULL)
+        return states(evidence->recorded, OPT_PARTITION) ? partitions_that_fit(arena, site, granted, request)
+                                                         : granted;
+    return words_have(words_split(arena, claimed, ","), granted) ? claimed : granted;
 }
 
 struct request request_as_asked(struct arena *arena, const struct site *site, const struct grant *grant,

@@ -119,6 +119,18 @@ static void update_cpus_per_task(const struct update *update)
         request_clear(request, OPT_MINCPUS);
 }
 
+/* Beside GPUs, Slurm may report the tasks that --ntasks-per-node allows although it gave CPUs for fewer. */
+static void limit_tasks_to_cpus(const struct update *update)
+{
+    const struct demand demand = demand_of(update->request);
+    if (times(demand.tasks, demand.cpus_per_task) <= update->cpus.total ||
+        number_of(update->request, OPT_OVERCOMMIT) > 0)
+        return;
+    request_clear(update->request, OPT_NTASKS_PER_NODE);
+    request_set_number(update->arena, update->request, OPT_NTASKS,
+                       most(update->cpus.total / demand.cpus_per_task, update->cpus.nodes));
+}
+
 static int64_t gpus_here(const struct update *update)
 {
     return most(number(update, "SLURM_GPUS_ON_NODE"),
@@ -326,6 +338,7 @@ struct granted apply_grant(struct arena *arena, const struct site *site, const s
         update_tasks(&update);
         update_memory(&update);
         update_cpus_per_task(&update);
+        limit_tasks_to_cpus(&update);
         update_time(&update);
     }
     update_nodes(&update);

@@ -108,15 +108,12 @@ static struct verdict judge_account(struct review *review, const struct account 
 }
 
 /* The note is the user's to forge, so the site's own errors are also looked for without it. It still supplies
- * the waivers and the list of partitions, which a directive could claim as well. */
+ * the waivers, which a directive could claim as well. */
 static void add_enforced_errors(struct review *review, const struct job *job, struct findings *findings)
 {
-    static const enum option_id kept[] = {OPT_HYGIENE_ALLOW, OPT_PARTITION};
     struct job plain = *job;
     plain.read_at_submission = review->note->read_files;
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        if (states(&review->note->request, kept[i]))
-            plain.request.option[kept[i]] = review->note->request.option[kept[i]];
+    add_waivers(review->arena, value_of(&review->note->request, OPT_HYGIENE_ALLOW), &plain.request);
     (void)request_set(review->arena, &plain.request, OPT_HYGIENE, "off", 0);
     const struct account account =
         account_of(review->arena, review->book->site, &review->grant, &plain, FROM_DIRECTIVES);

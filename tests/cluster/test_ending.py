@@ -104,14 +104,12 @@ def test_no_job_within_the_policy_is_ended(slurm):
         if job and updates and slurm.run(["scontrol", "update", f"job={job}", *updates]).returncode != 0:
             slurm.run(["scancel", job])
         elif job:
-            jobs[job] = (is_sound, options, (has_plugin, command, variables, updates, directives, late, body))
+            jobs[job] = (is_sound, (has_plugin, command, variables, updates, directives, late, body))
     slurm.site(POLICY)
     slurm.run(["scontrol", "release", ",".join(jobs)])
     wait_until(lambda: not slurm.run("squeue -h -o %r | grep -v 'BadConstraints\\|Partition\\|JobHeld'").stdout, "the jobs", 60 + JOBS * 2)
     outputs = {job: path.read_text() for job in jobs if (path := slurm.work / f"slurm-{job}.out").exists()}
-    # Beside GPUs, Slurm lets --ntasks-per-node beat --ntasks, and the job then really has too many CPUs.
-    grew = [job for job in outputs if jobs[job][1]["partition"] == "gpu" and int(slurm.cluster.job_field(job, "NumCPUs")) > jobs[job][1]["cpus-per-task"]]
-    wrong = [(jobs[job], output) for job, output in outputs.items() if (ENDED in output) == jobs[job][0] and job not in grew]
+    wrong = [(jobs[job], output) for job, output in outputs.items() if (ENDED in output) == jobs[job][0]]
     ended = sum(ENDED in output for output in outputs.values())
     print(f"{len(outputs)} jobs started, {ended} ended", *wrong, sep="\n")
     assert not wrong
@@ -140,7 +138,7 @@ def test_overridden_directive_draws_no_word(slurm, has_plugin, body, options):
     "directives, options, body, expected",
     [
         ("-n8", "", "", "error[node-underuse]"),
-        ("-n8 -p compute", "", "", "error[node-underuse]"),
+        ("-n8 -p compute", "-p compute,gpu -w n1", "", "warning[node-underuse]"),
         ("-n8", "-p compute,gpu -w n1", "", "warning[node-underuse]"),
         ("-p shared", "-N2", "gzip -c job.sh | wc", "error[nodes-unused]"),
         ("-p shared -N2", "-N1-2", "gzip -c job.sh | wc", "warning[nodes-unused]"),
