@@ -107,12 +107,18 @@ static struct verdict judge_account(struct review *review, const struct account 
     return verdict;
 }
 
+/* It saw the command line, and may have looked inside a program that is only counted from here. */
+static bool client_knew_better(const struct note *note, const struct finding *finding)
+{
+    return (finding->rule->traits & CHANGES_REQUEST) != 0 ||
+           (note->read_files && finding->counted_by_convention != NULL);
+}
+
 /* The note is the user's to forge, so the site's own errors are also looked for without it. It still supplies
  * the waivers, which a directive could claim as well. */
 static void add_enforced_errors(struct review *review, const struct job *job, struct findings *findings)
 {
     struct job plain = *job;
-    plain.read_at_submission = review->note->read_files;
     add_waivers(review->arena, value_of(&review->note->request, OPT_HYGIENE_ALLOW), &plain.request);
     (void)request_set(review->arena, &plain.request, OPT_HYGIENE, "off", 0);
     const struct account account =
@@ -120,7 +126,7 @@ static void add_enforced_errors(struct review *review, const struct job *job, st
     const struct findings errors = judge_account(review, &account).shown;
     for (size_t i = 0; i < errors.count; i++) {
         struct finding *const known = finding_of(*findings, errors.items[i].rule);
-        if (errors.items[i].level != LEVEL_ERROR || (errors.items[i].rule->traits & CHANGES_REQUEST) != 0)
+        if (errors.items[i].level != LEVEL_ERROR || client_knew_better(review->note, &errors.items[i]))
             continue;
         if (known == NULL)
             findings_add(review->arena, findings, errors.items[i]);
