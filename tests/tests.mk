@@ -61,6 +61,17 @@ bench: ## the figures in docs/performance.md
 	@$(PARALLEL) all
 	HYGIENE_BUILD=$(BUILD) PYTHONPATH=tests/cluster $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
+.PHONY: bench-advice test-tools
+bench-advice: ## the figures in docs/advice.md; ADVICE="--seed=2" passes options on
+	@scripts/install-packages build cluster
+	@$(PARALLEL) all
+	HYGIENE_BUILD=$(BUILD) PYTHONPATH=tests/cluster $(PYTHON) -B tests/bench/advice.py $(ADVICE)
+
+test-tools: ## check under real pre-commit, and its SARIF against the schema that SARIF_SCHEMA names
+	@scripts/install-packages build test tools
+	@$(PARALLEL) all
+	$(PYTEST) tests/command/slow_tools.py
+
 lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
 	@scripts/install-packages build lint
 	clang-format --dry-run --Werror $(C_FILES)
