@@ -1,4 +1,4 @@
-/* A past submission, rebuilt from what accounting kept of it. */
+/* A past submission, rebuilt as it was typed, which is what the plugin would have seen. */
 #pragma once
 #include "accounting/record.h"
 #include "job/job.h"
@@ -6,7 +6,8 @@
 struct past_job {
     struct job job;
     bool lacks_script;
-    uint32_t unjudged; /* the traits of rules that need something that was not kept */
+    bool landed_elsewhere; /* than the site file expects of what was typed */
+    uint32_t unjudged;     /* the traits of rules that need something that was not kept */
 };
 
 /* `script` is NULL if it was not stored. The job points into `record`. */

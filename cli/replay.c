@@ -67,6 +67,7 @@ static void judge_record(struct replay *replay, const struct record *record, con
             findings_add(&replay->each, &kept, verdict.shown.items[i]);
     tally_job(&replay->tallies, user, kept, most(record->seconds, 0), most(record->cpus, 0));
     replay->tallies.without_script += past.lacks_script;
+    replay->tallies.landed_elsewhere += past.landed_elsewhere;
     replay->tallies.in_unlisted_partition +=
         strchr(record->partition, ',') == NULL && site_partition(replay->site, record->partition) == NULL;
     arena_release(&replay->each, (struct arena_mark){0});
@@ -138,10 +139,11 @@ enum exit_status run_replay(const struct invocation *invocation)
     if (failure != NULL)
         return complain(arena, "accounting could not be read: %s", failure);
     if (replay->tallies.all.jobs == 0)
-        return complain(arena, "accounting has no jobs since %s", invocation->since);
+        return complain(arena, "accounting has no jobs since %s%s%s", invocation->since,
+                        invocation->until != NULL ? " and before " : "", or_else(invocation->until, ""));
     struct text text = {.arena = arena};
-    (invocation->format == FORMAT_JSON ? put_tallies_json : put_tallies)(&text, &replay->tallies,
-                                                                         invocation->since);
+    (invocation->format == FORMAT_JSON ? put_tallies_json : put_tallies)(
+        &text, &replay->tallies, invocation->since, invocation->until);
     print_text(&text);
     return replay->tallies.all.warned + replay->tallies.all.rejected > 0 ? STATUS_FOUND : STATUS_CLEAN;
 }

@@ -101,16 +101,23 @@ static void put_table(struct text *text, const struct tallies *tallies, bool use
         text_printf(text, "and %zu more; --format=json lists them all\n", count - USERS_SHOWN);
 }
 
-void put_tallies(struct text *text, const struct tallies *tallies, const char *since)
+void put_tallies(struct text *text, const struct tallies *tallies, const char *since, const char *until)
 {
     const struct tally *const all = &tallies->all;
     text_printf(text,
-                I64 " job%s since %s: " I64 " would have been warned and " I64
+                I64 " job%s since %s%s%s: " I64 " would have been warned and " I64
                     " rejected, with %.1f idle core-hours at stake\n",
-                all->jobs, plural(all->jobs), since, all->warned, all->rejected,
-                hours(all->idle_core_seconds));
+                all->jobs, plural(all->jobs), since, until != NULL ? " and before " : "", or_else(until, ""),
+                all->warned, all->rejected, hours(all->idle_core_seconds));
     put_table(text, tallies, false);
     put_table(text, tallies, true);
+    if (tallies->landed_elsewhere > 0)
+        text_printf(
+            text,
+            "\n" I64
+            " job%s landed in another partition than the site file expects. If a filter chose it, describe\n"
+            "that with \"routes\". A partition that came from SBATCH_PARTITION or scontrol cannot be seen here.\n",
+            tallies->landed_elsewhere, plural(tallies->landed_elsewhere));
     text_put(text, "\nCould not be judged:\n");
     if (tallies->without_script > 0)
         text_printf(
@@ -136,11 +143,13 @@ static void put_counts(struct text *text, const struct tally *tally)
                 hours(tally->cpu_seconds));
 }
 
-void put_tallies_json(struct text *text, const struct tallies *tallies, const char *since)
+void put_tallies_json(struct text *text, const struct tallies *tallies, const char *since, const char *until)
 {
     text_put(text, "{\"since\":");
     put_json(text, since);
-    text_char(text, ',');
+    text_put(text, ",\"until\":");
+    put_json(text, until);
+    text_printf(text, ",\"landed_elsewhere\":" I64 ",", tallies->landed_elsewhere);
     put_counts(text, &tallies->all);
     for (int users = 0; users <= 1; users++) {
         size_t count = 0;

@@ -21,11 +21,12 @@ struct tallies {
     struct tally all, *rules; /* in the order of the book */
     struct user_tally *users[USER_BUCKETS];
     size_t user_count;
-    int64_t without_script, in_unlisted_partition;
+    int64_t without_script, in_unlisted_partition, landed_elsewhere;
 };
 
 struct user_tally *tally_of_user(struct arena *arena, struct tallies *tallies, const char *name);
 void tally_job(struct tallies *tallies, struct user_tally *user, struct findings findings, int64_t seconds,
                int64_t cpus);
-void put_tallies(struct text *text, const struct tallies *tallies, const char *since);
-void put_tallies_json(struct text *text, const struct tallies *tallies, const char *since);
+/* `until` may be NULL. */
+void put_tallies(struct text *text, const struct tallies *tallies, const char *since, const char *until);
+void put_tallies_json(struct text *text, const struct tallies *tallies, const char *since, const char *until);
