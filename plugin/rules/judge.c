@@ -42,7 +42,7 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
         if ((only != NULL && finding_of(*only, rule) == NULL) || !rule_applies(&subject, rule) ||
             !rule->check(&subject, &finding) || !weigh_evidence(&subject, &finding))
             continue;
-        finding.level = rule_level(subject.policy, rule);
+        finding.level = finding.only_notes ? LEVEL_NOTE : rule_level(subject.policy, rule);
         finding.doubtful |= (rule->traits & doubtful) != 0 || may_go_elsewhere;
         finding.too_new =
             rule->edition > trial->site->edition && chosen_level(subject.policy, rule->id) == NULL;

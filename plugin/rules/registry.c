@@ -8,6 +8,7 @@
 /* clang-format off */
 #define EACH_RULE(X) \
     X(directive_ignored) \
+    X(option_after_script) \
     X(partition_unavailable) \
     X(gpu_unavailable) \
     X(cpus_exceed_node) \
@@ -16,12 +17,24 @@
     X(time_too_long) \
     X(limit_exceeded) \
     X(step_exceeds_job) \
+    X(task_counts_conflict) \
+    X(launch_duplicated) \
+    X(rank_fixed) \
+    X(gpus_exceed_job) \
+    X(program_memory_exceeds_job) \
+    X(script_folder_is_spool) \
+    X(array_index_unset) \
+    X(background_not_awaited) \
     X(output_path) \
+    X(array_shares_output) \
     X(stale_variable) \
     X(cpus_per_task_unset) \
     X(cpus_per_task_mismatch) \
+    X(array_ignores_index) \
     X(nodes_unused) \
     X(tasks_not_launched) \
+    X(steps_serialised) \
+    X(gpus_unused) \
     X(threads_exceed_cpus) \
     X(node_underuse) \
     X(cpus_unused) \
@@ -34,6 +47,7 @@
     X(time_too_short) \
     X(array_too_large) \
     X(cpus_narrow_nodes) \
+    X(job_fragmented) \
     X(memory_without_unit) \
     X(time_looks_like_hours) \
     X(repeats_failure) \

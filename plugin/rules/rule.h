@@ -47,6 +47,7 @@ struct finding {
     enum claim claim;
     const char *counted_by_convention; /* the program, if the finding rests on that */
     bool doubtful;                     /* it rests on something that may not hold, so it never rejects */
+    bool only_notes;                   /* whatever the level of its rule */
     bool too_new;     /* for the site's edition, so that the site's strict mode leaves it a warning */
     bool promoted;    /* a warning that strict mode made an error */
     bool runs_anyway; /* although its rule is one that KEEPS_FROM_RUNNING */
@@ -121,6 +122,7 @@ uint32_t obstacles_of(const struct subject *subject);
 void point_at(const struct subject *subject, struct finding *finding, enum option_id id);
 void point_at_run(struct finding *finding, const struct run *run);
 void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores);
+void set_idle_gpu_cost(const struct subject *subject, struct finding *finding, int64_t idle_gpus);
 const char *written(const struct subject *subject, enum option_id id);
 /* "niagara", or "this cluster". */
 const char *cluster_name(const struct subject *subject);
@@ -158,6 +160,8 @@ void propose_other_standing(const struct subject *subject, struct finding *findi
 int64_t memory_in_cores(const struct subject *subject);
 /* The fewest cores that the job's CPUs can be. */
 int64_t asked_cores(const struct subject *subject);
+/* Whether it is an array with several tasks at a time; "%1" restarts one piece of work. */
+bool runs_tasks_together(const struct request *request);
 bool fills_nodes(const struct subject *subject, int64_t busy, int64_t cores);
 
 /* ignored.c: lines meant as directives that sbatch skips. */

@@ -24,3 +24,8 @@ bool fills_nodes(const struct subject *subject, int64_t busy, int64_t cores)
 {
     return times(busy, 100) >= times(cores, subject->policy->min_node_use);
 }
+
+bool runs_tasks_together(const struct request *request)
+{
+    return number_of(request, OPT_ARRAY) > 1 && !ends_with(value_of(request, OPT_ARRAY), "%1");
+}

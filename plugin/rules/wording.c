@@ -14,20 +14,29 @@ void point_at_run(struct finding *finding, const struct run *run)
         finding->counted_by_convention = run->program;
 }
 
-void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores)
+static const char *idle_in_words(const struct subject *subject, int64_t count, const char *unit)
 {
     const int64_t minutes = number_of(subject->request, OPT_TIME);
     const int64_t tasks = number_of(subject->request, OPT_ARRAY);
     const char *const each =
         tasks > 1 ? format(subject->arena, ", in each of " I64 " array tasks", tasks) : "";
-    const int64_t hours = (times(idle_cores, minutes) + 30) / 60;
-    finding->idle_cores = idle_cores;
+    const int64_t hours = (times(count, minutes) + 30) / 60;
     if (minutes == NO_TIME_LIMIT || hours == 0)
-        finding->cost = format(subject->arena, I64 " idle core%s for as long as it runs%s", idle_cores,
-                               plural(idle_cores), each);
-    else
-        finding->cost = format(subject->arena, I64 " idle core-hour%s if it runs its full %s%s", hours,
-                               plural(hours), minutes_in_words(subject->arena, minutes), each);
+        return format(subject->arena, I64 " idle %s%s for as long as it runs%s", count, unit, plural(count),
+                      each);
+    return format(subject->arena, I64 " idle %s-hour%s if it runs its full %s%s", hours, unit, plural(hours),
+                  minutes_in_words(subject->arena, minutes), each);
+}
+
+void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores)
+{
+    finding->idle_cores = idle_cores;
+    finding->cost = idle_in_words(subject, idle_cores, "core");
+}
+
+void set_idle_gpu_cost(const struct subject *subject, struct finding *finding, int64_t idle_gpus)
+{
+    finding->cost = idle_in_words(subject, idle_gpus, "GPU");
 }
 
 const char *written(const struct subject *subject, enum option_id id)

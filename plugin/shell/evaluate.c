@@ -117,6 +117,8 @@ enum truth evaluate_list(struct shell *shell, const struct node *list)
 {
     enum truth truth = YES;
     for (; list != NULL && shell->flow == FLOW_ON; list = list->next) {
+        if (shell->depth == 0)
+            shell->situation.statement = list;
         if (!list->in_background) {
             truth = evaluate(shell, list);
             continue;

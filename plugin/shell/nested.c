@@ -118,11 +118,13 @@ void run_traps(struct shell *shell)
     const bool was_conditional = shell->situation.conditional;
     shell->traps = (struct fields){0};
     shell->situation.conditional = true;
+    shell_descend(shell); /* these are no statements of the script */
     for (size_t i = 0; i < traps.count; i++) {
         shell->flow = FLOW_ON;
         shell->situation.place = traps.items[i].place;
         run_text(shell, traps.items[i], false);
     }
+    shell_ascend(shell);
     shell->situation.conditional = was_conditional;
 }
 

@@ -27,11 +27,12 @@ struct simple_command {
 };
 
 struct situation {
-    struct place place; /* of the command */
-    bool conditional;   /* it may well not run */
-    bool tested;        /* the script looks at whether it fails */
-    bool captured;      /* inside $( ) */
-    bool only_prints;   /* what is being expanded goes straight to the log */
+    struct place place;           /* of the command */
+    const struct node *statement; /* the script's own outermost command that led here */
+    bool conditional;             /* it may well not run */
+    bool tested;                  /* the script looks at whether it fails */
+    bool captured;                /* inside $( ) */
+    bool only_prints;             /* what is being expanded goes straight to the log */
 };
 
 enum stretch {

@@ -23,8 +23,11 @@ bool export_assignment(struct follower *follower, struct field field)
 
 static void run_script(struct follower *follower, const struct script *script, struct fields words)
 {
+    const bool was_in_task_shell = follower->context.in_task_shell;
     note_lacking_index(follower, words);
+    follower->context.in_task_shell = follower->context.launch != NULL;
     shell_run_script(follower->run.shell, script, words);
+    follower->context.in_task_shell = was_in_task_shell;
 }
 
 static void run_shell(struct follower *follower, const struct program *program,
@@ -42,6 +45,7 @@ static void run_shell(struct follower *follower, const struct program *program,
         reads_input |= same(word, "-s");
     }
     const struct script *script = NULL;
+    follower->context.in_task_shell = follower->context.launch != NULL;
     if (has_text && inner.words.count > 0) {
         shell_run_text(follower->run.shell, inner.words.items[0], fields_from(inner.words, 1));
     } else if (reads_input && command->document.text != NULL) {

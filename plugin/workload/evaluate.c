@@ -50,7 +50,10 @@ static void on_begin(void *context, enum stretch stretch)
 
 static void on_end(void *context, enum stretch stretch, struct stretch_end ending)
 {
-    timeline_end(&((struct follower *)context)->timeline, stretch, ending);
+    struct follower *const follower = context;
+    if (stretch == STRETCH_BACKGROUND)
+        follower->work.unawaited_in = situation_of(follower)->statement;
+    timeline_end(&follower->timeline, stretch, ending);
 }
 
 static void on_pause(void *context, enum pause pause)

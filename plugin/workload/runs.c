@@ -135,6 +135,7 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
                         .source = source_of(&does),
                         .fan = context->fan,
                         .launch = context->launch,
+                        .in_task_shell = context->in_task_shell,
                         .conditional = situation_of(follower)->conditional,
                         .side_by_side = follower->timeline.side_by_side};
     if (words.count > 0 && has_span(run->place) && words.items[0].place.source == run->place.source &&

@@ -45,7 +45,8 @@ struct run {
     const struct launch *launch;
     struct field devices; /* CUDA_VISIBLE_DEVICES, if the script sets it to something known; else text NULL */
     bool conditional, side_by_side;
-    bool stays_local; /* it cannot start anything on another node */
+    bool in_task_shell; /* a shell that its launcher starts has expanded its words */
+    bool stays_local;   /* it cannot start anything on another node */
 };
 
 enum { MOST_LISTED = 256 };
@@ -92,6 +93,7 @@ struct workload {
     struct load step_nodes;      /* that steps certainly want at once, each for itself alone */
     int64_t most_counted;        /* the peak among the stretches in which no command is opaque */
     const struct run *unawaited; /* still running behind & when the script ends */
+    const struct node *unawaited_in; /* the script's own command that started it */
 
     bool computes;
     bool may_fill;         /* something is parallel to an unknown degree */

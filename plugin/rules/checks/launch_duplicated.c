@@ -1,0 +1,79 @@
+#include "rules/counts.h"
+
+static bool copies_gpu_launcher(const struct subject *subject, const struct run *run, struct finding *finding)
+{
+    const struct launch *const launch = run->launch;
+    const int64_t workers = times(run->does.gpu_ranks.range.low, launch->node_ranks);
+    const int64_t gpus = subject->fit.node_gpus.high;
+    if (!run->does.starts_workers || run->does.gpu_ranks.range.low < 2 || launch->node_ranks < 2 ||
+        gpus == 0 || workers <= gpus)
+        return false;
+    finding->message = format(subject->arena,
+                              "%s starts " I64 " copies of %s on a node, and each starts " I64
+                              " workers, so " I64 " share " I64 " GPU%s",
+                              launch->name, launch->node_ranks, run->program, run->does.gpu_ranks.range.low,
+                              workers, gpus, plural(gpus));
+    finding->cost = "the copies collide, or each does the whole work again on the same GPUs";
+    fix_one_task_a_node(subject, propose(subject, finding, FIX_CHOICE, NULL), launch, subject->fit.nodes.low,
+                        times(subject->fit.demand.cpus_per_task, subject->fit.demand.node_tasks));
+    return true;
+}
+
+static bool copies_same_work(const struct subject *subject, const struct run *run, struct finding *finding)
+{
+    const struct launch *const launch = run->launch;
+    const struct behaviour *const does = &run->does;
+    const bool has_pool = does->starts_workers && does->gpu_ranks.basis == NO_BASIS && !does->waits_often &&
+                          !does->reads_rank && does->mpi != USES_MPI;
+    /* One serial copy on each node is how files are unpacked onto their own disks. */
+    const bool is_same = does->ignores_rank && (launch->node_ranks > 1 || run->source == THREADS_SET);
+    if (launch->tells_ranks_apart || (!has_pool && !is_same))
+        return false;
+    const int64_t copies = launch->ranks.low;
+    finding->claim = does->ignores_rank ? AT_LEAST : LIKELY_AT_MOST;
+    finding->message = format(
+        subject->arena,
+        "%s starts " I64 " copies of %s, which cannot tell themselves apart, so each does the same work%s",
+        launch->name, copies, run->program, has_pool ? " with its own pool" : "");
+    finding->cost = format(subject->arena,
+                           I64 " of them are wasted, and they may overwrite each other's output", copies - 1);
+    const int64_t cpus = run->source == THREADS_SERIAL ? 1
+                         : run->threads.low > 1        ? run->threads.low
+                                                       : subject->fit.demand.cpus / subject->fit.nodes.low;
+    fix_one_task_a_node(subject, propose(subject, finding, FIX_CHOICE, NULL), launch, 1,
+                        most(least(cpus, subject->fit.demand.cpus), 1));
+    return true;
+}
+
+static bool check(const struct subject *subject, struct finding *finding)
+{
+    for (size_t i = 0; i < subject->work.run_count; i++) {
+        const struct run *const run = subject->work.runs[i];
+        if (run->launch == NULL || run->launch->uncertain || run->conditional || run->launch->ranks.low < 2 ||
+            (!copies_gpu_launcher(subject, run, finding) && !copies_same_work(subject, run, finding)))
+            continue;
+        finding->place = run->launch->place;
+        propose_in_words(subject, finding, "start %s once%s", run->program,
+                         run->does.gpu_ranks.basis != NO_BASIS ? " on each node" : "");
+        return true;
+    }
+    return false;
+}
+
+const struct rule rule_launch_duplicated = {
+    .id = "launch-duplicated",
+    .level = LEVEL_WARNING,
+    .edition = 2,
+    .traits = ABOUT_SCRIPT,
+    .check = check,
+    .summary = "srun or mpirun starts several copies of something that should run once.",
+    .why = "srun runs its command once for each task. That suits an MPI program, whose copies share the "
+           "work. A threaded tool, a program with its own pool, or a launcher such as torchrun is simply "
+           "run several times over. Give it one task with all the CPUs. The rule is silent where the "
+           "copies can tell themselves apart by a rank.",
+    .wrong = "#SBATCH --ntasks=8\n"
+             "srun bowtie2 --threads 8 -x index -U reads.fq -S out.sam\n",
+    .right = "#SBATCH --ntasks=1\n"
+             "#SBATCH --cpus-per-task=8\n"
+             "bowtie2 --threads 8 -x index -U reads.fq -S out.sam\n",
+};

@@ -1,0 +1,32 @@
+"""Whole jobs with the files that they name, through `check` and through real sbatch, which must agree."""
+
+import csv
+import re
+import shutil
+
+import pytest
+from cluster import ROOT
+from conftest import findings
+
+JOBS = ROOT / "tests/jobs"
+with open(JOBS / "jobs.tsv", encoding="utf-8") as table:
+    ROWS = list(csv.DictReader(table, delimiter="\t"))
+
+
+def judged(slurm, script):
+    checked = slurm.run(["slurm-hygiene", "check", "--slurm-release=%d.%02d" % slurm.release, script])
+    submitted = slurm.run(["sbatch", "--test-only", script])
+    assert findings(checked.stdout) == findings(submitted.stderr), checked.stdout + submitted.stderr
+    return [name for name in findings(checked.stdout) if not name.startswith("note")]
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["name"])
+def test_job(slurm, row):
+    shutil.copytree(JOBS / row["name"], slurm.work, dirs_exist_ok=True, copy_function=shutil.copy)
+    slurm.site(base=(ROOT / f"config/sites/{row['site']}.conf").read_text())
+    found = judged(slurm, "job.sh")
+    if row["expect"] == "clean":
+        assert found == []
+    else:
+        assert re.search(rf"\[({row['expect']})\]", " ".join(found)), found
+        assert judged(slurm, "fixed.sh") == []
