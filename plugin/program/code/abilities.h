@@ -47,16 +47,19 @@ enum ability {
     DISTRIBUTED = RUNS_COMMANDS | KNOWS_RANKS
 };
 
-/* A table of these ends with an empty row. */
+/* A table of these ends with an empty row. Among packages, "org.*" stands for a family. */
 struct able {
     uint32_t abilities;
     const char *names;
 };
 
 struct reading;
+struct term;
 
 /* NULL if the language's table does not have the package. */
-const struct able *known_package(const struct reading *reading, const char *name);
-uint32_t package_abilities(const struct reading *reading, const char *name);
+const struct able *known_package(struct reading *reading, const char *name);
+uint32_t package_abilities(struct reading *reading, const char *name);
+/* Of reading the variable that this string names, into which the job may have put its rank or its index. */
+uint32_t abilities_of_key(const struct reading *reading, const struct term *key);
 /* Adds to the reading's abilities those of all its files, loading more as it goes. */
 void survey_code(struct reading *reading);

@@ -74,15 +74,18 @@ static struct datum *extreme(const struct invocation *invocation, int64_t (*pick
     struct datum *best = operand_at(invocation, 0);
     if (invocation->actuals.count < 2 || invocation->actuals.more_positions)
         return invocation->reading->unknown;
-    struct range range = best->kind == V_NUMBER ? best->count.range : ANY_COUNT;
+    const struct range any = {-UNBOUNDED, UNBOUNDED};
+    struct range range = best->kind == V_NUMBER ? best->count.range : any;
     for (size_t i = 1; i < invocation->actuals.count; i++) {
         struct datum *const next = invocation->actuals.items[i].datum;
-        const struct range other = next->kind == V_NUMBER ? next->count.range : ANY_COUNT;
+        const struct range other = next->kind == V_NUMBER ? next->count.range : any;
         if (invocation->actuals.items[i].name != NULL)
             continue;
         best = pick(range.low, other.low) != range.low ? next : best;
         range = (struct range){pick(range.low, other.low), pick(range.high, other.high)};
     }
+    if (range.low == any.low && range.high == any.high)
+        return invocation->reading->unknown;
     if (best->kind != V_NUMBER)
         return number_datum(invocation->reading, range, BY_FILE, invocation->term);
     best = copied_datum(invocation->reading, best);

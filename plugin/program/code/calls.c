@@ -143,6 +143,12 @@ static void let_escape(struct reading *reading, const struct datum *function)
     reading->steps += seen / 16;
 }
 
+static bool is_yet_to_fill(const struct datum *datum)
+{
+    return datum->kind == V_LIST ? datum->count.range.high == 0
+                                 : datum->table->cells == NULL && datum->table->parent == NULL;
+}
+
 /* A call whose result is thrown away is made to change something, perhaps its arguments. */
 static struct datum *call_unseen(struct reading *reading, struct actuals actuals, bool may_change)
 {
@@ -151,7 +157,7 @@ static struct datum *call_unseen(struct reading *reading, struct actuals actuals
         struct datum *const datum = actuals.items[i].datum;
         if (datum->kind == V_FUNCTION)
             let_escape(reading, datum);
-        else if (may_change && (datum->kind == V_TABLE || datum->kind == V_LIST))
+        else if ((datum->kind == V_TABLE || datum->kind == V_LIST) && (may_change || is_yet_to_fill(datum)))
             forget_contents(reading, datum);
         else if (handled(datum, "<parser>") != NULL)
             lose_track_of_parser(datum->object);

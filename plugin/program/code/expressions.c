@@ -174,8 +174,24 @@ static struct datum *evaluate_unary(struct reading *reading, struct term *term)
     return truth == UNDECIDED ? reading->unknown : truth_datum(reading, truth == IS_FALSE);
 }
 
+/* A share of a count, as in 0.8 * cpu_count(). */
+static struct datum *evaluate_share(struct reading *reading, struct term *term)
+{
+    const bool leads = term->a->kind == TERM_FRACTION;
+    struct datum *const whole = evaluate_term(reading, leads ? term->b : term->a);
+    if (whole->kind != V_NUMBER)
+        return reading->unknown;
+    struct datum *const share =
+        number_datum(reading, exactly((leads ? term->a : term->b)->number), BY_FILE, NULL);
+    return operate(reading, OP_DIVIDE, operate(reading, OP_MULTIPLY, whole, share, term),
+                   number_datum(reading, exactly(1000), BY_FILE, NULL), term);
+}
+
 static struct datum *evaluate_binary(struct reading *reading, struct term *term)
 {
+    if (term->operation == OP_MULTIPLY && (term->a->kind == TERM_FRACTION || term->b->kind == TERM_FRACTION))
+        return evaluate_share(reading, term);
+
     struct datum *const left = evaluate_term(reading, term->a);
     if (term->operation != OP_AND && term->operation != OP_OR)
         return operate(reading, term->operation, left, evaluate_term(reading, term->b), term);
@@ -274,6 +290,7 @@ struct datum *evaluate_term(struct reading *reading, struct term *term)
     term->visits = term->visits > 0 || reading->loops > 0 ? 2 : 1;
     switch (term->kind) {
     case TERM_QUOTED:
+    case TERM_FRACTION:
         return reading->unknown;
     case TERM_NONE:
         return reading->none;

@@ -135,13 +135,20 @@ static inline const char *skip_blanks(const struct grammar *grammar, struct lexe
 static const char *scan_number(const struct lexicon *lexicon, struct lexeme *token, const char *at)
 {
     token->id = A_NUMBER;
-    const bool has_digits = read_digits(&at, &token->number);
+    token->number = 0;
+    read_digits(&at, &token->number);
+    if (at[0] == '.' && is_digit(at[1]) && token->number < INT32_MAX) {
+        token->id = A_FRACTION;
+        at++;
+        for (int places = 0; places < 3; places++)
+            token->number = token->number * 10 + (is_digit(*at) ? *at++ - '0' : 0);
+    }
     at += *at == 'L';
-    const char *const whole_end = at;
+    const char *const understood = at;
     while (is_name_char(*at) || is_wide_letter(lexicon, at) || (*at == '.' && at[1] != '.') ||
            (is_one_of(*at, "+-") && is_one_of(at[-1], "eE") && is_digit(at[1])))
         at++;
-    if (!has_digits || at != whole_end)
+    if (at != understood)
         token->number = -1;
     return at;
 }

@@ -27,7 +27,7 @@ enum meaning_trait {
     /* Of teams. */
     PROCESSES = 1 << 2,       /* it starts workers of its own */
     LOADERS = 1 << 3,         /* that mostly wait */
-    CEILING = 1 << 4,         /* it may stay far below its size */
+    SETS_THE_WORK = 1 << 4,   /* another size would give other results, so none is advised */
     MACHINE_IF_NONE = 1 << 5, /* without a size, the node's CPUs */
     USABLE_IF_NONE = 1 << 6,
     USABLE_IF_NEGATIVE = 1 << 7, /* -1 is all, -2 all but one */

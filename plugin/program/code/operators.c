@@ -172,7 +172,7 @@ struct datum *formatted_text(struct reading *reading, struct datum *pattern, str
                : joined_text(reading, head, ends_there ? argument : reading->unknown);
 }
 
-/* Only whole results are kept, and only sizes that are not negative may be ranges. */
+/* A result that is not whole becomes the range around it. Negative numbers are only added and subtracted. */
 static bool calculate(enum operation operation, struct range a, struct range b, struct range *result)
 {
     const bool exact = a.low == a.high && b.low == b.high;
@@ -187,9 +187,12 @@ static bool calculate(enum operation operation, struct range a, struct range b, 
         *result = range_times(a, b);
     else if (operation == OP_REMAINDER)
         *result = exact ? exactly(a.low % b.low) : (struct range){0, b.high - 1};
+    else if (a.high == UNBOUNDED)
+        *result = (struct range){a.low / b.high, UNBOUNDED};
     else
-        *result = (struct range){a.low / b.high, a.high < UNBOUNDED ? a.high / b.low : UNBOUNDED};
-    return operation != OP_DIVIDE || (exact && a.low % b.low == 0);
+        *result = (struct range){a.low / b.high,
+                                 operation == OP_DIVIDE ? divide_up(a.high, b.low) : a.high / b.low};
+    return true;
 }
 
 /* A size that is worked out follows what it is worked out from, and is changed as a whole. */

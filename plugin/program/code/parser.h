@@ -3,7 +3,7 @@
 #include "program/code/tree.h"
 
 /* A mark of one character has that character for its id. A grammar numbers its own from FIRST_OWN_MARK. */
-enum { AT_END, A_NAME, A_NUMBER, AN_OPERATOR, A_STRAY, FIRST_OWN_MARK = 128 };
+enum { AT_END, A_NAME, A_NUMBER, A_FRACTION, AN_OPERATOR, A_STRAY, FIRST_OWN_MARK = 128 };
 
 enum mark_trait {
     GROUPS_RIGHT = 1 << 0,
@@ -26,7 +26,7 @@ struct lexeme {
     uint32_t indent; /* of its line */
     const struct mark *mark;
     struct symbol *name;
-    int64_t number; /* -1 unless it is whole */
+    int64_t number; /* of a fraction, in thousandths; -1 if it is neither that nor whole */
 };
 
 struct code_parser;

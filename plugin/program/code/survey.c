@@ -1,6 +1,8 @@
 /* What a program may do at most, from everything that its files name, reached or not. */
 #include "program/code/library.h"
 
+#include <strings.h>
+
 enum { HIGHEST_DEVICE = 63 };
 
 /* Text that is found inside a string or a word of the command. */
@@ -34,7 +36,7 @@ static bool has_word(const char *list, const char *word, size_t length)
     return false;
 }
 
-const struct able *known_package(const struct reading *reading, const char *name)
+static const struct able *row_of_package(const struct reading *reading, const char *name)
 {
     const size_t length = strlen(name);
     for (const struct able *row = reading->language->packages; row->names != NULL && length > 0; row++)
@@ -43,7 +45,20 @@ const struct able *known_package(const struct reading *reading, const char *name
     return NULL;
 }
 
-uint32_t package_abilities(const struct reading *reading, const char *name)
+const struct able *known_package(struct reading *reading, const char *name)
+{
+    struct symbol *const symbol = symbol_for(reading, name);
+    if (symbol->was_looked_up)
+        return symbol->package;
+    const char *const dot = strchr(name, '.');
+    symbol->was_looked_up = true;
+    symbol->package = row_of_package(reading, name);
+    if (symbol->package == NULL && dot != NULL)
+        symbol->package = row_of_package(reading, format(reading->arena, "%.*s.*", (int)(dot - name), name));
+    return symbol->package;
+}
+
+uint32_t package_abilities(struct reading *reading, const char *name)
 {
     const struct able *const package = known_package(reading, name);
     return package != NULL ? package->abilities : ANYTHING;
@@ -107,6 +122,13 @@ static bool has_capitals(const char *text, size_t length)
     return false;
 }
 
+static inline bool text_ends_in(const char *text, size_t length, const char *ending)
+{
+    const size_t size = strlen(ending);
+    return length >= size && (text[length - 1] | ' ') == ending[size - 1] &&
+           strncasecmp(text + length - size, ending, size) == 0;
+}
+
 static uint32_t abilities_of_text(const char *text, size_t length, struct devices *devices,
                                   const struct term *site)
 {
@@ -114,11 +136,17 @@ static uint32_t abilities_of_text(const char *text, size_t length, struct device
     uint32_t abilities = 0;
     if (length > LONGEST_KEY)
         return 0;
-    if (length >= strlen("cuda:") && memcmp(text, "cuda:", strlen("cuda:")) == 0) {
-        const char *digits = text + strlen("cuda:");
+    const char *const colon = memrchr(text, ':', length);
+    const size_t kind_end = colon != NULL ? (size_t)(colon - text) : length;
+    if (text_ends_in(text, kind_end, "cuda") || text_ends_in(text, kind_end, "gpu")) {
+        const char *digits = text + kind_end + 1;
         int64_t index = -1;
-        note_device_site(devices, length > strlen("cuda:") && read_digits(&digits, &index) ? index : -1,
-                         site);
+        if (colon != NULL && (kind_end + 1 == length || *digits != ' '))
+            note_device_site(devices, kind_end + 1 < length && read_digits(&digits, &index) ? index : -1,
+                             site);
+        abilities |= kind_end <= strlen("cuda") && *text != '-' ? CAN_GPU : 0;
+    } else if (text_ends_in(text, length, "device_map")) {
+        abilities |= CAN_MANY_GPUS;
     }
     if (length >= strlen("RANK") && has_capitals(text, length) && memchr(text, ' ', length) == NULL)
         for (const struct able *row = telling_texts; row->names != NULL; row++)
@@ -141,6 +169,23 @@ static void survey_device_call(struct devices *devices, const struct term *call)
         note_device_site(devices, index->kind == TERM_NUMBER ? index->number : -1, call);
 }
 
+uint32_t abilities_of_key(const struct reading *reading, const struct term *key)
+{
+    const char *const name = arena_copy(reading->arena, key->text, (size_t)key->number);
+    const struct field value = reading->call->variable(reading->call->context, name);
+    const bool is_the_jobs = value.place.line > 0 || starts_with(name, "SLURM_");
+    return value.text != NULL && is_unknown(value.text) && is_the_jobs ? READS_RANK | READS_INDEX | VARIES
+                                                                       : 0;
+}
+
+static bool reads_by_key(const struct term *term)
+{
+    const struct term *const reader =
+        term->a->kind == TERM_MEMBER && !(term->a->name->abilities & IF_UNKEYED) ? term->a->a : term->a;
+    return term->a->is_keyed && term->b != NULL && term->b->kind == TERM_STRING &&
+           mentioned(reader) != NULL && (reader->name->abilities & IF_UNKEYED);
+}
+
 static void survey_unit(struct reading *reading, struct unit *unit, struct devices *devices)
 {
     uint32_t abilities = 0;
@@ -149,6 +194,8 @@ static void survey_unit(struct reading *reading, struct unit *unit, struct devic
             abilities |= abilities_of_mention(term);
         else if (term->kind == TERM_STRING)
             abilities |= abilities_of_text(term->text, (size_t)term->number, devices, term);
+        else if ((term->kind == TERM_CALL || term->kind == TERM_INDEX) && reads_by_key(term))
+            abilities |= abilities_of_key(reading, term->b);
         else if (term->kind == TERM_CALL)
             survey_device_call(devices, term);
         else if (term->kind == TERM_BINARY && term->operation == OP_MATRIX_PRODUCT)
@@ -178,8 +225,7 @@ void survey_code(struct reading *reading)
         survey_unit(reading, unit, &devices);
     for (size_t i = 0; i < reading->words.count; i++) {
         const char *const word = reading->words.items[i].text;
-        const char *const device = or_else(strstr(word, "cuda:"), word);
-        reading->abilities |= abilities_of_text(device, strlen(device), &devices, NULL);
+        reading->abilities |= abilities_of_text(word, strlen(word), &devices, NULL) & ~(uint32_t)CAN_GPU;
     }
     const bool by_rank = reading->behaviour->rank_picks_device;
     const size_t named = (size_t)__builtin_popcountll(devices.literal) + (by_rank ? 1 : devices.computed);

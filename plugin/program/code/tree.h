@@ -9,9 +9,11 @@ struct symbol {
     size_t length;
     const struct mark *keyword;
     const struct sense *senses;
-    struct import *imports; /* the searches for a module of this name */
-    uint32_t abilities;     /* that code gains by naming it */
-    bool leads_to_workers;  /* a function of this name has started some */
+    struct import *imports;     /* the searches for a module of this name */
+    const struct able *package; /* of this name, once it `was_looked_up` */
+    bool was_looked_up;
+    uint32_t abilities;    /* that code gains by naming it */
+    bool leads_to_workers; /* a function of this name has started some */
 };
 
 enum { SYMBOL_BUCKETS = 512 };
@@ -32,6 +34,7 @@ enum term_kind {
     TERM_NONE,
     TERM_TRUTH,    /* number */
     TERM_NUMBER,   /* number */
+    TERM_FRACTION, /* number, in thousandths */
     TERM_STRING,   /* the `number` bytes at `text` */
     TERM_TEMPLATE, /* the list a, joined as text */
     TERM_NAME,

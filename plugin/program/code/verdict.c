@@ -60,7 +60,7 @@ static void set_lower_bound(const struct reading *reading)
         behaviour->starts_workers |= workers > 1 && (team->traits & PROCESSES);
         /* Two loaders share a CPU, so they weigh half. */
         const int64_t weight = team->traits & LOADERS ? cores : times(cores, 2);
-        if (weight <= best)
+        if (weight <= best || (team->size.range.low == 0 && team->size.range.high == UNBOUNDED))
             continue;
         best = weight;
         behaviour->cores.low = cores;

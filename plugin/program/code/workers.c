@@ -38,7 +38,8 @@ static struct count size_of_team(struct reading *reading, struct datum *size, ui
         count.basis = BY_JOB;
         return count;
     }
-    if (is_kind(size, V_NUMBER) && size->count.range.high >= 0) {
+    const int64_t smallest = traits & USABLE_IF_NEGATIVE ? 0 : -UNBOUNDED;
+    if (is_kind(size, V_NUMBER) && size->count.range.high >= 0 && size->count.range.low >= smallest) {
         struct count count = size->count;
         count.range.low = most(count.range.low, 0);
         return count;
@@ -90,8 +91,13 @@ struct team *start_team(struct reading *reading, struct datum *size, uint32_t tr
                           .term = at,
                           .size = size_of_team(reading, size, traits, at),
                           .traits = traits,
-                          .sure = is_sure(reading) && !(traits & CEILING) && reading->working == NULL};
-    team->size.job_sized = job_sized(reading, &team->size);
+                          .sure = is_sure(reading) && reading->working == NULL};
+    if (traits & SETS_THE_WORK)
+        team->size.place.start = team->size.place.end = 0;
+    else if (team->size.range.high < UNBOUNDED)
+        team->size.job_sized = job_sized(reading, &team->size);
+    if (traits & PROCESSES) /* each may take a GPU of its own */
+        reading->abilities |= CAN_MANY_GPUS;
     if (reading->working != NULL)
         reading->abilities |= CAN_THREAD;
     mark_callers(reading, at);

@@ -278,6 +278,8 @@ static struct term *parse_operand(struct code_parser *parser)
     switch (token->id) {
     case A_NAME:
         return leaf_term(parser, TERM_NAME, 0);
+    case A_FRACTION:
+        return leaf_term(parser, TERM_FRACTION, token->number);
     case A_NUMBER:
         return leaf_term(parser, TERM_NUMBER, token->number);
     case JL_NOTHING:

@@ -20,8 +20,10 @@ static uint32_t survey_loading(struct reading *reading, struct unit *unit, struc
 {
     if (term->kind == TERM_IMPORT) /* ".Name" is a module that the program's own files define */
         return term->number > 0 ? 0 : package_abilities(reading, term->name->text);
-    if ((mentions(term->a, "get") || mentions(term->a, "haskey")) && mentions(term->b, "ENV"))
-        term->b->is_keyed = term->b->next != NULL && term->b->next->kind == TERM_STRING;
+    if (mentions(term->b, "ENV") && term->b->next != NULL && term->b->next->kind == TERM_STRING) {
+        term->b->is_keyed = true; /* get(ENV, "NAME", default) */
+        return abilities_of_key(reading, term->b->next);
+    }
     return mentions(term->a, "include") ? survey_included(reading, parent_folder(reading, unit->name), term)
                                         : 0;
 }

@@ -275,6 +275,8 @@ static struct term *parse_operand(struct code_parser *parser)
     case A_NAME:
     case PY_ASYNC: /* a name in old code */
         return leaf_term(parser, TERM_NAME, 0);
+    case A_FRACTION:
+        return leaf_term(parser, TERM_FRACTION, parser->token.number);
     case A_NUMBER:
         return leaf_term(parser, TERM_NUMBER, parser->token.number);
     case PY_NONE:

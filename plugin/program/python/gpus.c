@@ -42,28 +42,36 @@ static struct datum *has_gpu(const struct invocation *invocation)
                               : truth_datum(invocation->reading, truth == IS_TRUE);
 }
 
-/* The index in "cuda:1", with the place of its digits; `device` itself if it is no text. */
-static struct datum *index_of_device(struct reading *reading, struct datum *device)
+/* The number that the text ends in after `prefix`, with the place of just its digits. */
+static struct datum *number_after(struct reading *reading, const struct datum *text, const char *prefix)
 {
-    static const size_t prefix = sizeof "cuda:" - 1;
-    if (device->kind != V_TEXT)
-        return device;
-    if (!starts_with(device->text, "cuda:"))
-        return reading->unknown;
-    if (device->is_rank)
-        return device;
-    struct datum *const digits = copied_datum(reading, device);
-    digits->text += prefix;
+    struct datum *const digits = copied_datum(reading, text);
+    digits->text += strlen(prefix);
     struct place *const place = &digits->count.place;
-    const size_t span = place->end - place->start, length = strlen(device->text);
+    const size_t span = place->end - place->start, length = strlen(text->text), wanted = strlen(digits->text);
     if (span == length || span == length + 2) { /* bare, or in quotes */
         place->end -= span > length;
-        place->start = place->end - (uint32_t)(length - prefix);
-        digits->count.spelling = format(reading->arena, "%scuda:", or_else(device->count.spelling, ""));
-    } else if (span != length - prefix) {
+        place->start = place->end - (uint32_t)wanted;
+        digits->count.spelling = format(reading->arena, "%s%s", or_else(text->count.spelling, ""), prefix);
+    } else if (span != wanted && span > 0) {
         place->start = place->end = 0;
     }
     return as_number(reading, digits);
+}
+
+static void note_device(struct behaviour *behaviour, const struct datum *index)
+{
+    if (is_exact(index) && index->count.range.low > behaviour->device.range.low &&
+        index->count.basis < BY_MACHINE)
+        behaviour->device = index->count;
+}
+
+/* `device` itself if it is no text. */
+static struct datum *index_of_device(struct reading *reading, struct datum *device)
+{
+    if (device->kind != V_TEXT || (device->is_rank && starts_with(device->text, "cuda:")))
+        return device;
+    return starts_with(device->text, "cuda:") ? number_after(reading, device, "cuda:") : reading->unknown;
 }
 
 static void use_device(struct reading *reading, struct datum *device)
@@ -74,9 +82,31 @@ static void use_device(struct reading *reading, struct datum *device)
     const struct datum *const index = index_of_device(reading, device);
     if (index->is_rank && chosen_devices(reading) == NULL)
         behaviour->rank_picks_device = true;
-    else if (is_exact(index) && index->count.range.low > behaviour->device.range.low &&
-             index->count.basis < BY_MACHINE)
-        behaviour->device = index->count;
+    else
+        note_device(behaviour, index);
+}
+
+/* "--device cuda:1" says plainly which is meant, however the program passes it on. So does a program that
+ * hides all but one device from itself. */
+void note_named_devices(struct reading *reading)
+{
+    const struct fields words = reading->words;
+    const struct datum *const hidden =
+        own_entry(reading->environment->table, symbol_for(reading, "CUDA_VISIBLE_DEVICES"));
+    if (reading->behaviour->gpus == USES_NO_GPU)
+        return;
+    if (known_text(hidden) != NULL)
+        note_device(reading->behaviour, number_after(reading, hidden, ""));
+    for (size_t i = 1; i < words.count && reading->behaviour->device.basis == NO_BASIS; i++) {
+        const bool is_joined = starts_with(words.items[i].text, "--device=");
+        if (!is_joined && !same(words.items[i - 1].text, "--device"))
+            continue;
+        const struct field value =
+            is_joined ? field_rest(reading->arena, words.items[i], strlen("--device=")) : words.items[i];
+        note_device(reading->behaviour,
+                    index_of_device(reading, word_datum(reading, value, BY_OPTION,
+                                                        is_joined ? "--device=" : "--device ")));
+    }
 }
 
 /* torch.device only names one; it is text here, so that "cuda:1" and device("cuda", 1) are alike. */
@@ -104,7 +134,9 @@ static struct datum *spawns_ranks(const struct invocation *invocation)
     struct reading *const reading = invocation->reading;
     struct datum *const function = actual_at(invocation, 0, "fn"), *const more =
                                                                        actual_at(invocation, 1, "args");
-    const struct team *const team = start_team(reading, main_actual(invocation), 0, invocation->term);
+    const struct datum *const ranks = main_actual(invocation);
+    const struct team *const team =
+        start_team(reading, main_actual(invocation), PROCESSES | SETS_THE_WORK, invocation->term);
     struct actuals actuals = {0};
     struct datum *const rank = new_datum(reading, V_UNKNOWN);
     rank->is_rank = true;
@@ -114,10 +146,9 @@ static struct datum *spawns_ranks(const struct invocation *invocation)
     const bool picked_before = reading->behaviour->rank_picks_device;
     if (function != NULL)
         run_apart(reading, function, actuals);
-    reading->abilities |= CAN_THREAD | CAN_MANY_GPUS;
-    if (team->sure && !picked_before && reading->behaviour->rank_picks_device)
-        reading->behaviour->gpu_ranks = team->size;
-    reading->behaviour->starts_workers |= team->sure && team->size.range.low > 1;
+    reading->abilities |= CAN_THREAD;
+    if (team->sure && is_kind(ranks, V_NUMBER) && !picked_before && reading->behaviour->rank_picks_device)
+        reading->behaviour->gpu_ranks = ranks->count;
     return reading->unknown;
 }
 

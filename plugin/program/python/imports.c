@@ -1,6 +1,8 @@
 /* Finding modules among the user's files, and binding what is imported. */
 #include "program/python/python.h"
 
+#include <unistd.h>
+
 enum { MOST_SEARCHED_FOLDERS = 6 };
 
 /* One search for a module, in a folder or along the search path. */
@@ -38,6 +40,26 @@ static const char *as_path(struct reading *reading, const char *folder, const ch
     return in_folder(reading, folder, path);
 }
 
+static void find_file_or_folder(struct arena *arena, const char *path, struct text *reply)
+{
+    if (access(format(arena, "%s.py", path), F_OK) == 0 || access(format(arena, "%s/.", path), F_OK) == 0)
+        text_char(reply, '+');
+}
+
+/* Most imports are of installed packages, and one question rules out all of such a package. */
+static bool may_hold_package(struct reading *reading, const char *folder, const char *module)
+{
+    const struct call *const call = reading->call;
+    const char *const root = format(reading->arena, "%.*s.py", (int)strcspn(module, "."), module);
+    const char *const path =
+        is_unknown(root) ? NULL : call->locate(call->context, in_folder(reading, folder, root), false);
+    if (path == NULL || !ends_with(path, ".py"))
+        return true;
+    const struct answer answer = files_ask(call->files, find_file_or_folder,
+                                           arena_copy(reading->arena, path, strlen(path) - strlen(".py")));
+    return answer.state != FILE_READ || *answer.text != '\0';
+}
+
 static struct unit *module_in(struct reading *reading, const char *folder, const char *module,
                               const char *entry)
 {
@@ -52,7 +74,8 @@ static struct unit *search_module(struct reading *reading, const char *module, c
 {
     struct unit *unit = NULL;
     for (size_t i = 0; unit == NULL && i < reading->search_path.count && i < MOST_SEARCHED_FOLDERS; i++)
-        unit = module_in(reading, reading->search_path.items[i], module, entry);
+        if (may_hold_package(reading, reading->search_path.items[i], module))
+            unit = module_in(reading, reading->search_path.items[i], module, entry);
     return unit;
 }
 
@@ -100,10 +123,17 @@ static struct symbol *submodule(struct reading *reading, const struct symbol *mo
         reading, format(reading->arena, "%s%s%s", module->text, module->length > 0 ? "." : "", name->text));
 }
 
+static struct datum *foreign_package(struct reading *reading, const char *name)
+{
+    struct datum *const package = package_datum(reading, name);
+    package->is_foreign = true;
+    return package;
+}
+
 struct datum *run_module(struct reading *reading, struct unit *unit, const char *name)
 {
     if (unit == NULL || unit->tree == NULL)
-        return reading->unknown;
+        return foreign_package(reading, name);
     if (unit->module != NULL)
         return unit->module;
     unit->module = table_datum(reading, V_MODULE, NULL);
@@ -112,13 +142,6 @@ struct datum *run_module(struct reading *reading, struct unit *unit, const char 
     store_entry(reading, scope, symbol_for(reading, "__file__"), text_datum(reading, unit->name, NULL));
     run_unit(reading, unit, scope);
     return unit->module;
-}
-
-static struct datum *foreign_package(struct reading *reading, const char *name)
-{
-    struct datum *const package = package_datum(reading, name);
-    package->is_foreign = true;
-    return package;
 }
 
 /* The packages of the table are taken for what they seem; the survey looks for files that hide them. */
@@ -234,13 +257,13 @@ void run_python_import(struct reading *reading, struct term *import)
     }
 }
 
-/* Every package on the way to a module runs too. Returns whether the module itself was found. */
-static bool load_with_parents(struct reading *reading, const char *folder, struct symbol *module)
+/* Every package on the way to a module runs too. Returns the module itself, or NULL. */
+static struct unit *load_with_parents(struct reading *reading, const char *folder, struct symbol *module)
 {
     for (const char *dot = module->text; (dot = strchr(dot, '.')) != NULL; dot++)
         find_module(reading, folder,
                     symbol_of(&reading->lexicon->symbols, module->text, (size_t)(dot - module->text)));
-    return find_module(reading, folder, module) != NULL;
+    return find_module(reading, folder, module);
 }
 
 void load_parent_packages(struct reading *reading, const char *module)
@@ -248,17 +271,31 @@ void load_parent_packages(struct reading *reading, const char *module)
     load_with_parents(reading, NULL, symbol_for(reading, module));
 }
 
+/* A name that is no module and is not defined there may be compiled code in the package's folder. */
+static bool may_define(const struct unit *package, const struct symbol *name)
+{
+    if (package == NULL || package->source == NULL)
+        return false;
+    const char *const text = package->source->text;
+    if (name == NULL) /* a star also takes the modules that __all__ lists */
+        return strstr(text, "__all__") == NULL;
+    return strstr(text, name->text) != NULL || strstr(text, "import *") != NULL;
+}
+
 /* A package's folder needs no file of its own, if all that is taken from it are modules. */
 static uint32_t survey_local(struct reading *reading, const char *folder, struct symbol *module,
                              const struct term *names)
 {
-    const bool found = load_with_parents(reading, folder, module);
-    const bool is_package = !found || ends_with(find_module(reading, folder, module)->name, "__init__.py");
-    bool all_found = names != NULL;
-    for (; names != NULL && is_package; names = names->next)
-        all_found &= names->name != NULL &&
-                     find_module(reading, folder, submodule(reading, module, names->name)) != NULL;
-    return found || all_found ? 0 : ANYTHING;
+    const struct unit *const unit = load_with_parents(reading, folder, module);
+    if (unit != NULL && (names == NULL || !ends_with(unit->name, "__init__.py")))
+        return 0;
+    for (const struct term *name = names; name != NULL; name = name->next) {
+        const bool is_module = name->name != NULL &&
+                               find_module(reading, folder, submodule(reading, module, name->name)) != NULL;
+        if (!is_module && !may_define(unit, name->name))
+            return ANYTHING;
+    }
+    return names != NULL ? 0 : ANYTHING;
 }
 
 uint32_t survey_python_import(struct reading *reading, struct unit *unit, struct term *term)

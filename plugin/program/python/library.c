@@ -71,6 +71,12 @@ static struct datum *gives_package(const struct invocation *invocation)
                                         : invocation->reading->unknown;
 }
 
+static struct datum *changes_environment(const struct invocation *invocation)
+{
+    forget_contents(invocation->reading, invocation->reading->environment);
+    return invocation->reading->unknown;
+}
+
 static struct datum *gives_search_path(const struct invocation *invocation)
 {
     return handle_datum(invocation->reading, "<search-path>", invocation->reading);
@@ -110,7 +116,7 @@ static struct datum *makes_process(const struct invocation *invocation)
         return reading->unknown;
     struct datum *const size = new_datum(reading, V_NUMBER);
     size->count = reading->repeats->count;
-    struct team *const team = start_team(reading, size, PROCESSES, invocation->term);
+    struct team *const team = start_team(reading, size, PROCESSES | SETS_THE_WORK, invocation->term);
     invocation->term->a->explained = false; /* it may be called again while these still run */
     give_work(reading, team, actual_at(invocation, 1, "target"), NULL);
     return reading->unknown;
@@ -202,7 +208,7 @@ const struct meaning python_library[] = {
     {"update", "<table> <instance> <environment>", updates_table, 0, 0, NULL},
     {"append extend insert remove pop clear sort reverse setdefault", "<list> <table>", changes_receiver, 0,
      0, NULL},
-    {"pop clear", "<environment>", changes_receiver, 0, 0, NULL},
+    {"pop clear load_dotenv", "<environment> dotenv", changes_environment, 0, 0, NULL},
     {"format", "<text>", gives_formatted, 0, 0, NULL},
     {"split", "<text>", gives_pieces, 0, 0, NULL},
     {"strip", "<text>", gives_receiver, 0, 0, NULL},

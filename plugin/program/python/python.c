@@ -89,4 +89,5 @@ void read_python(const struct call *call, struct behaviour *behaviour)
     if (entry.option == 'm')
         load_parent_packages(reading, entry.what.text);
     finish_reading(reading);
+    note_named_devices(reading);
 }

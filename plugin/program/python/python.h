@@ -17,4 +17,6 @@ struct datum *resolve_python_import(struct reading *reading, struct datum *defer
 uint32_t survey_python_import(struct reading *reading, struct unit *unit, struct term *term);
 model extends_search_path;
 
+/* After the reading has finished. */
+void note_named_devices(struct reading *reading);
 bool decorate_python_call(struct reading *reading, struct datum *function, struct actuals *actuals);

@@ -9,10 +9,17 @@ const struct able r_packages[] = {
      "reshape reshape2 jsonlite rjson yaml here fs janitor tictoc assertthat gtools zoo xts openxlsx readxl "
      "writexl haven foreign ncdf4 ggplot2 ggrepel ggpubr ggthemes ggsci ggridges ggExtra GGally cowplot "
      "patchwork gridExtra lattice scales viridis RColorBrewer colorspace circlize pheatmap gplots corrplot "
-     "UpSetR VennDiagram matrixStats seqinr sessioninfo rstan StanHeaders"},
+     "UpSetR VennDiagram matrixStats seqinr sessioninfo rstan StanHeaders "
+     "ggrastr gghalves ggdist ggvenn ggbeeswarm ggforce ggnewscale ggtext ggsignif ggalluvial ggplotify "
+     "gtable svglite Cairo png jpeg plotrix dendextend wesanderson MetBrewer randomcoloR kableExtra xtable "
+     "stargazer broom.mixed abind hash digest R6 progress logger futile.logger log4r cli crayon rprojroot "
+     "rstudioapi tidyselect bit64 fastDummies maps pROC PRROC ROCR"},
     {CAN_BLAS | IS_RANDOM,
      "MASS Matrix lme4 nlme survival mvtnorm cluster coda deSolve nnet rpart randomForest e1071 "
-     "car emmeans broom psych rstatix lmerTest ape phangorn phytools limma edgeR rjags"},
+     "car emmeans broom psych rstatix lmerTest ape phangorn phytools limma edgeR rjags "
+     "R2jags Hmisc rms pracma numDeriv nloptr quantreg sandwich lmtest mice metafor lavaan gam gamlss "
+     "forecast class kernlab FNN RANN caTools factoextra FactoMineR ade4 geiger qvalue gbm multcomp "
+     "MCMCglmm truncnorm expm"},
     {WHOLE_NODE | IS_RANDOM,
      "tidyverse readr vroom data.table arrow fst qs plyr boot mgcv glmnet caret ranger vegan igraph sf terra "
      "raster sp stars brms rstanarm loo bayesplot tidybayes posterior glmmTMB mclust Rtsne uwot irlba "
@@ -20,8 +27,13 @@ const struct able r_packages[] = {
      "SingleCellExperiment SummarizedExperiment scater scran scuttle DropletUtils scDblFinder DoubletFinder "
      "muscat slingshot tradeSeq monocle3 DESeq2 tximport sva fgsea clusterProfiler enrichplot ComplexHeatmap "
      "Biobase BiocGenerics BiocParallel S4Vectors IRanges GenomicRanges GenomicFeatures GenomicAlignments "
-     "Biostrings Rsamtools rtracklayer BSgenome VariantAnnotation AnnotationDbi biomaRt org.Hs.eg.db "
-     "org.Mm.eg.db DelayedArray HDF5Array dada2 phyloseq SNPRelate vcfR adegenet RhpcBLASctl"},
+     "Biostrings Rsamtools rtracklayer BSgenome VariantAnnotation AnnotationDbi biomaRt "
+     " DelayedArray HDF5Array dada2 phyloseq SNPRelate vcfR adegenet RhpcBLASctl "
+     "BSgenome.* TxDb.* EnsDb.* org.* GenomeInfoDb ensembldb Gviz chromVAR motifmatchr TFBSTools SingleR "
+     "celldex MAST GSVA AUCell UCell CellChat presto clustree SoupX batchelor DiffBind ChIPseeker minfi "
+     "preprocessCore variancePartition msigdbr DOSE topGO GO.db ShortRead DECIPHER microbiome ggtree "
+     "treeio SeuratData ArchR bigsnpr bigstatsr susieR coloc fixest grf randomForestSRC tidymodels "
+     "collapse dismo spdep exactextractr lidR plotly Rcpp RcppArmadillo"},
     {ONE_DEVICE, "xgboost lightgbm"},
     {RUNS_COMMANDS, "processx callr sys reticulate"},
     {DISTRIBUTED | IS_MPI, "pbdMPI"},

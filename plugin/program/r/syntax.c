@@ -237,6 +237,8 @@ static struct term *parse_operand(struct code_parser *parser)
             is_one_of(parser->text[token->end], "\"'"))
             return parse_raw_string(parser);
         return leaf_term(parser, TERM_NAME, 0);
+    case A_FRACTION:
+        return leaf_term(parser, TERM_FRACTION, token->number);
     case A_NUMBER:
         return leaf_term(parser, TERM_NUMBER, token->number);
     case R_NULL:

@@ -124,7 +124,7 @@ static struct datum *samples_chains(const struct invocation *invocation)
     add_actual(reading, &smaller.actuals, NULL,
                chains != NULL ? chains : unwritten(reading, DEFAULT_CHAINS, invocation->term));
     add_actual(reading, &smaller.actuals, NULL, cores_given(invocation, 1));
-    start_team(reading, gives_least(&smaller), 0, invocation->term);
+    start_team(reading, gives_least(&smaller), SETS_THE_WORK, invocation->term);
     return reading->unknown;
 }
 
