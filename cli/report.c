@@ -1,4 +1,5 @@
 /* slurm-hygiene report: the efficiency of jobs, from Slurm's accounting. */
+#include "accounting/access.h"
 #include "accounting/group.h"
 #include "accounting/stream.h"
 #include "cli.h"
@@ -76,7 +77,8 @@ static enum exit_status report_one(const struct invocation *invocation, const st
         return complain(arena, "%s: its owner, %s, ran no job %s; give the job's id", operand,
                         reporter.wanted.owner, query.job);
     if (reporter.ids.count == 0)
-        return complain(arena, "accounting has no job %s that ran", query.job);
+        return complain(arena, "accounting has no job %s that ran%s", query.job,
+                        jobs_are_hidden(arena, NULL) ? ", but " HIDDEN_JOBS : "");
     const struct rulebook *const book = rulebook_new(arena, site);
     enum exit_status status = STATUS_CLEAN;
     for (size_t i = 0; i < reporter.ids.count; i++)

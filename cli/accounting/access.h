@@ -7,4 +7,4 @@ const char *own_name(struct arena *arena);
 /* Whether PrivateData keeps the jobs of `user`, or for NULL of other users, from the caller. */
 bool jobs_are_hidden(struct arena *arena, const char *user);
 
-#define HIDDEN_JOBS "accounting shows other users' jobs only to operators and coordinators (PrivateData=jobs)"
+#define HIDDEN_JOBS "Slurm shows other users' jobs only to operators and coordinators (PrivateData=jobs)"

@@ -12,7 +12,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { JOBS_PER_WINDOW = 20000, LONGEST_WINDOW = 64 * DAY, FASTEST_GROWTH = 4, IDS_PER_CALL = 1000 };
+enum {
+    JOBS_PER_WINDOW = 20000,
+    FIRST_WINDOW = 6 * HOUR,
+    LONGEST_WINDOW = 64 * DAY,
+    FASTEST_GROWTH = 4,
+    IDS_PER_CALL = 1000
+};
 
 struct stream {
     const struct job_query *query;
@@ -137,14 +143,15 @@ static const char *read_windows(struct arena *arena, struct stream *stream, bool
 {
     const struct period period = stream->query->period;
     int64_t longest = LONGEST_WINDOW;
-    int64_t length = DAY;
+    int64_t length = FIRST_WINDOW;
     for (int64_t from = period.since;;) {
         const int64_t before = stream->jobs;
         arena_release(&stream->arena, (struct arena_mark){0});
         stream->window = (struct period){from, least(from + length, period.until)};
         const char *const failure = read_window(stream);
-        if (failure != NULL && strstr(failure, "Too wide") != NULL && length > HOUR) { /* MaxQueryTimeRange */
-            longest = length /= 2;
+        /* It may have passed MaxQueryTimeRange, or have met more jobs than can be sent in time. */
+        if (failure != NULL && length > FIRST_WINDOW && stream->jobs == before) {
+            longest = length /= FASTEST_GROWTH;
             continue;
         }
         if (failure != NULL)

@@ -85,13 +85,22 @@ static struct mark *last_mark_until(struct trail *trail, int64_t time)
     return low > 0 ? &trail->marks[low - 1] : NULL;
 }
 
+/* The log names an array by its own id. */
+static bool is_faulty(const struct mending *mending, const struct record *run)
+{
+    char array[32];
+    (void)snprintf(array, sizeof array, "%.*s", (int)strcspn(run->id, "_+"), run->id);
+    return table_find(&mending->faulty_jobs, run->raw_id) != NULL ||
+           table_find(&mending->faulty_jobs, array) != NULL;
+}
+
 void mending_add_run(struct mending *mending, const struct record *run)
 {
     char key[LONGEST_KEY];
     struct trail *const trail =
         mending->trails.count > 0 ? table_find(&mending->trails, key_of(key, run->user, run->name)) : NULL;
     struct mark *const mark = trail != NULL ? last_mark_until(trail, run->submitted + SECONDS_EARLIER) : NULL;
-    if (mark == NULL || table_find(&mending->faulty_jobs, run->raw_id) != NULL)
+    if (mark == NULL || is_faulty(mending, run))
         return;
     /* A requeue renews the time of submission, though no one submitted anything. */
     if (listed("REQUEUED NODE_FAIL PREEMPTED RESIZING", run->state))

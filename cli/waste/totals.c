@@ -23,13 +23,15 @@ static void measure(struct totals *totals, enum asset asset, double measured, do
 static void add_gpus(struct totals *hourly, const struct job_run *run, const struct gpu_reading *reading)
 {
     const int64_t gpus = run->use.gpus > 0 || reading == NULL ? run->use.gpus : reading->gpus;
-    const double sampled = reading != NULL ? (double)least(reading->gpus_measured, gpus) : 0;
+
     hold(hourly, GPU_HOURS, (double)gpus);
     hourly->may_hide_gpus = gpus == 0 && run->node.has_gpus;
-    if (sampled > 0)
+    if (reading != NULL && reading->gpus_measured > 0) {
+        const double sampled = (double)least(reading->gpus_measured, gpus);
         measure(hourly, GPU_HOURS, sampled, sampled * reading->mean_percent / 100);
-    else if (run->use.gpus_never_used)
+    } else if (run->use.gpus_never_used) {
         measure(hourly, GPU_HOURS, (double)gpus, 0);
+    }
 }
 
 static double share_in_use(const struct totals *hourly, enum asset asset)

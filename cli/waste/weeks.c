@@ -137,7 +137,7 @@ static void put_week_table(struct text *text, const struct chart *chart)
 void put_weeks(struct text *text, const struct ledger *ledger)
 {
     const struct chart chart = chart_of(text->arena, ledger);
-    if (chart.top <= 0)
+    if (chart.count == 0 || chart.top <= 0)
         return;
     text_put(text, "<section id=weeks>\n");
     put_verdict(text, &chart);

@@ -99,6 +99,7 @@ def test_totals_agree_with_sacct_and_sreport(slurm):
     assert slurm.run("sacctmgr -i rollup 2025-01-08 2025-01-14").returncode == 0
     lines = slurm.run("sreport -nP -t seconds user top start=2025-01-08 end=2025-01-14 format=login,used").stdout.split()
     assert {user: int(used) / HOUR for user, used in (line.split("|") for line in lines)} == approx(ours)
+    assert rows(slurm, f"{period} --clusters=test") == by_user
     by_week = rows(slurm, f"{period} --by=week")
     assert {week: row["core_hours"] for week, row in by_week.items()} == {"2025-01-06": 1536, "2025-01-13": 232}
 
@@ -115,6 +116,20 @@ def test_real_jobs_agree_with_sacct(slurm):
     row = rows(slurm, f"--since={since} --user={slurm.cluster.user}")[slurm.cluster.user]
     assert (row["jobs"], row["core_hours"]) == (5, approx(cpu_hours_in_sacct(slurm, f"-S {since}"), rel=0.001))
     assert row["idle_core_hours"] > row["core_hours"] / 4 and row["gpu_hours"] >= 4 / HOUR - 1e-6
+
+
+def test_the_plugins_own_lines_are_understood(slurm):
+    began = int(time.time())
+    assert slurm.run("sbatch --hygiene=strict -J 'my sweep' -t 60 -N2 --ntasks-per-node=8 --wrap=true").returncode == 1
+    rejected = time.gmtime()
+    lines = [line.split(">", 1)[1] for line in slurm.logged()]
+    wait_until(lambda: time.gmtime() > rejected, "the next second")
+    slurm.job("sbatch -J 'my sweep' -t 60 -p shared --wrap='sleep 1'")
+    wait_until(lambda: "cpu=" in slurm.run(["sacct", "-XnP", "--name=my sweep", "-o", "alloctres"]).stdout, "accounting")
+    since = time.strftime("--since=%Y-%m-%dT%H:%M:%S", time.gmtime(began))
+    for layout in ("%b %e %H:%M:%S", "%Y-%m-%dT%H:%M:%S+0000", "<14>1 %Y-%m-%dT%H:%M:%S.5Z"):
+        (slurm.work / "log").write_text("".join(f"{time.strftime(layout, rejected)} login1 {line}\n" for line in lines))
+        assert re.search(r"<code>node-underuse</code>.*<td>1<td>1<td>100%", waste(slurm, f"{since} --log=log --format=html")), layout
 
 
 def test_the_hour_that_comes_twice(slurm):
@@ -276,7 +291,7 @@ def test_without_the_right_to_see_others(slurm):
     job = Job(5801, at("2025-08-09T01:00"), 10, [Step(1)])
     store(slurm.cluster, [job, replace(job, id=5802, user="nobody")])
     period = "--since=2025-08-01 --until=2025-08-20"
-    for command in (f"waste {period}", f"waste {period} --user=user01", "report --user=user01"):
+    for command in (f"waste {period}", f"waste {period} --user=user01", "report --user=user01", "report 5801"):
         result = slurm.run(f"slurm-hygiene {command}", user="nobody")
         assert (result.returncode, result.stdout, "PrivateData=jobs" in result.stderr) == (2, "", True), result.stderr
     assert list(rows(slurm, f"{period} --user=nobody", user="nobody")) == ["nobody"]
@@ -309,6 +324,14 @@ def test_report_bounds_a_node_however_the_tasks_lay(slurm):
     assert figures["peak_megabytes"] == 16 * 44 + 4
     assert figures["memory_percent"] == approx(100 * (17 * 44 + 4) / 16384, abs=0.01), "as in seff"
     assert 16 * 44 < int(re.search(r"--mem=(\d+)M", " ".join(figures["advice"]))[1]) < 1100
+
+
+def test_report_of_many_idle_nodes(slurm):
+    steps = [Step(0), Step(40, [500] * 800, nodes=20)]
+    job = Job(6002, at("2025-09-01"), 1, steps, node_list="n[1-20]", partition="shared", nodes=20, cpus=1600, gigabytes=2000)
+    store(slurm.cluster, [job])
+    text = slurm.run("slurm-hygiene report 6002").stdout
+    print(text); assert 0
 
 
 @pytest.mark.parametrize(
