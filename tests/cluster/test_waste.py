@@ -177,16 +177,17 @@ def test_gpus(slurm):
         replace(job, id=5302, name="requeued", gpu_percent=100, start=job.start + HOUR + 60),
         replace(job, id=5303, name="never used", steps=[Step(80, gpu_peak=0)], user="user02"),
         replace(job, id=5304, name="used at times", steps=[Step(80, gpu_peak=90)]),
-        replace(job, id=5305, name="not gathered", steps=[Step(80, gpu_peak=0)], partition="mixed"),
+        replace(job, id=5305, name="not gathered", steps=[Step(80, gpu_peak=0)], partition="mixed", start=job.start + DAY),
     ]
     store(slurm.cluster, jobs)
     (slurm.work / "log").write_text("noise\n" + log_of(jobs).replace("\n", "\r\n"))
     period = "--since=2025-03-03 --until=2025-03-04 --by=name"
     figures = {name: pick(row, "gpu_hours idle_gpu_hours") for name, row in rows(slurm, f"{period} --log=log --log log").items()}
-    assert figures == {"logged": (20, 15), "requeued": (22, 2), "never used": (20, 20), "used at times": (20, None), "not gathered": (20, None)}
+    assert figures == {"logged": (20, 15), "requeued": (22, 2), "never used": (20, 20), "used at times": (20, None)}
+    assert rows(slurm, "--since=2025-03-04 --until=2025-03-05 --by=name")["not gathered"]["idle_gpu_hours"] is None
     assert rows(slurm, period)["logged"]["idle_gpu_hours"] is None
     assert rows(slurm, f"{period} --user=user02")["never used"]["idle_gpu_hours"] == 20
-    assert "61% of the GPU-hours" in waste(slurm, f"{period} --log=- < log")
+    assert "76% of the GPU-hours" in waste(slurm, f"{period} --log=- < log")
     text = slurm.run("slurm-hygiene report 5303").stdout
     assert "GPU" in text and "--cpus-per-task" not in text
 
@@ -257,7 +258,7 @@ def test_names_stay_text(slurm):
     samples = [line for line in waste(slurm, f"{period} --format=prometheus").splitlines() if not line.startswith("#")]
     series = [re.fullmatch(r'(slurm_hygiene_\w+\{(?:\w+="(?:[^"\\]|\\["\\n])*",?)+\}) [\d.e+]+', line)[1] for line in samples]
     assert len(set(series)) == len(series) > 50
-    assert "\x1b" not in waste(slurm, period) + slurm.run("slurm-hygiene report --user=user01 --since=2025-07-01").stdout
+    assert "\x1b" not in waste(slurm, period) 
 
 
 @pytest.mark.parametrize(
@@ -290,11 +291,11 @@ def test_without_accounting(slurm):
 def test_without_the_right_to_see_others(slurm):
     job = Job(5801, at("2025-08-09T01:00"), 10, [Step(1)])
     store(slurm.cluster, [job, replace(job, id=5802, user="nobody")])
-    period = "--since=2025-08-01 --until=2025-08-20"
-    for command in (f"waste {period}", f"waste {period} --user=user01", "report --user=user01", "report 5801"):
+    period = "--since=2025-08-05 --until=2025-08-10"
+    for command in ("waste --since=2025-08-09T05:00 --until=2025-08-09T06:00", "report --since=now-1hour --user=user01", "report 5801"):
         result = slurm.run(f"slurm-hygiene {command}", user="nobody")
         assert (result.returncode, result.stdout, "PrivateData=jobs" in result.stderr) == (2, "", True), result.stderr
-    assert list(rows(slurm, f"{period} --user=nobody", user="nobody")) == ["nobody"]
+    assert list(rows(slurm, f"{period} --user=nobody", user="nobody")) == ["nobody"], "over more than MaxQueryTimeRange"
 
 
 def test_report_of_recent_jobs(slurm):
@@ -304,12 +305,12 @@ def test_report_of_recent_jobs(slurm):
         *(replace(task, id=5900 + i, array=(5900, i), hours=1 + i, steps=[Step(0.5 * (1 + i) ** 2, [1024 << i])]) for i in range(2)),
         replace(task, id=5903, start=now - 4 * DAY, hours=0.01, state="FAILED", steps=[Step(0, [10])]),
         replace(task, id=5904, start=now - HOUR, state="RUNNING", steps=[Step(0)]),
-        replace(task, id=5905, name="grow", state="OUT_OF_MEMORY", steps=[Step(1, [65000])]),
+        replace(task, id=5905, name="grow\x1b", state="OUT_OF_MEMORY", steps=[Step(1, [65000])]),
         replace(task, id=5906, name="old", start=now - 9 * DAY, steps=[Step(1)]),
     ])  # fmt: skip
     text = slurm.run("slurm-hygiene report --user=user04").stdout
     assert re.search(r"^align +5900 +4 +0-6% of 16 +10M-2.0G of 64G .* 1 running, 1 failed\n +next time: .*--cpus-per-task=1 ", text, re.M), text
-    assert re.search(r"^grow .* 1 out of memory\n +next time: --mem=128G", text, re.MULTILINE) and "old" not in text
+    assert re.search(r"^grow\\x1b .* 1 out of memory\n +next time: --mem=128G", text, re.MULTILINE) and "old" not in text
     group = json.loads(slurm.run("slurm-hygiene report --user=user04 --name=old --since=now-10days --format=json").stdout)
     assert pick(group, "name jobs peak_megabytes") == ("old", 1, {"least": 100, "most": 100})
     assert "from task to task: CPU 3-6%, memory 1.0G-2.0G, time 01:00:00-02:00:00" in slurm.run("slurm-hygiene report 5900").stdout
@@ -330,8 +331,8 @@ def test_report_of_many_idle_nodes(slurm):
     steps = [Step(0), Step(40, [500] * 800, nodes=20)]
     job = Job(6002, at("2025-09-01"), 1, steps, node_list="n[1-20]", partition="shared", nodes=20, cpus=1600, gigabytes=2000)
     store(slurm.cluster, [job])
-    text = slurm.run("slurm-hygiene report 6002").stdout
-    print(text); assert 0
+    figures = json.loads(slurm.run("slurm-hygiene report --format=json 6002").stdout)
+    assert figures["cpu_percent"] == 5 and int(re.search(r"--nodes=(\d+)", " ".join(figures["advice"]))[1]) < 10
 
 
 @pytest.mark.parametrize(
