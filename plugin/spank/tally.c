@@ -111,6 +111,7 @@ void post_own_use(struct arena *arena, const void *context, struct text *reply)
     const struct rulebook *const book = measuring_rulebook(arena);
     const struct mailbox mailbox = book != NULL ? own_mailbox(arena, book->site) : (struct mailbox){0};
     (void)context;
+    (void)reply;
     if (mailbox.history == NULL || samples->is_closed)
         return;
     /* Held until this process ends. */
@@ -124,6 +125,7 @@ void post_own_use(struct arena *arena, const void *context, struct text *reply)
         mailbox_post(arena, &mailbox, &use, samples->posted.since > 0 ? &samples->posted : NULL);
     samples->is_closed = !posted || watch.ending.at > 0;
     if (!posted && samples->posted.since == 0)
-        text_printf(reply, "this node's figures could not be written in %s", mailbox.history);
+        log_failure(&(struct log_source){plugin.syslog, PHASE_STEP, watch.job}, getuid(),
+                    format(arena, "this node's figures could not be written in %s", mailbox.history));
     samples->posted = use;
 }

@@ -2,58 +2,137 @@
 
 import os
 import re
+import stat
+import tempfile
+from pathlib import Path
 
 import pytest
-from cluster import Cluster
+from cluster import Cluster, wait_until
 from conftest import findings, fresh
+from measuring import advice, samplers, stand_in, switch_on
 
 VERSION = os.environ["HYGIENE_CGROUP"]
-HOLD = "import time\nheld = b'x' * (200 << 20)\ntime.sleep(6)\n"
+HOLD = "import sys, time\nheld = b'x' * (int(sys.argv[1]) << 20)\nwhile time.process_time() < 1.1: pass\ntime.sleep(int(sys.argv[2]))\n"
 AFFINITY = "grep Cpus_allowed_list /proc/self/status"
+NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
+NODE = "Sockets=1 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=12000 Gres=gpu:2"
 
 
-@pytest.fixture(scope="module")
-def machine():
-    cluster = Cluster(
-        {"n1": "Sockets=1 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=12000"},
-        ["PartitionName=shared Nodes=n1 Default=YES"],
-        ["ProctrackType=proctrack/cgroup", "TaskPlugin=task/cgroup,task/affinity", "JobAcctGatherType=jobacct_gather/cgroup", "MessageTimeout=60"],
-    )
-    own = "IgnoreSystemd=yes\n" if VERSION == "v2" else "CgroupAutomount=yes\n"
-    (cluster.folder / "cgroup.conf").write_text(f"CgroupPlugin=cgroup/{VERSION}\n{own}ConstrainCores=yes\nConstrainRAMSpace=yes\n")
-    with cluster:
+class Machine(Cluster):
+    def write_configuration(self):
+        own = "IgnoreSystemd=yes\n" if VERSION == "v2" else "CgroupAutomount=yes\n"
+        limits = "ConstrainCores=yes\nConstrainRAMSpace=yes\nConstrainDevices=yes\n"
+        (self.folder / "cgroup.conf").write_text(f"CgroupPlugin=cgroup/{VERSION}\n{own}{limits}")
+        super().write_configuration()
+        (self.folder / "gres.conf").write_text("Name=gpu File=/dev/nvidia[0-1]\n")
+
+
+@pytest.fixture(scope="module", params=["", "PrologFlags=contain"], ids=["plain", "extern step"])
+def machine(request):
+    for minor in range(2):
+        Path(f"/dev/nvidia{minor}").unlink(missing_ok=True)
+        os.mknod(f"/dev/nvidia{minor}", stat.S_IFCHR, os.makedev(195, minor))
+        os.chmod(f"/dev/nvidia{minor}", 0o666)
+    plugins = ["ProctrackType=proctrack/cgroup", "TaskPlugin=task/cgroup,task/affinity", "JobAcctGatherType=jobacct_gather/cgroup"]
+    nodes = {"n1": NODE, "n2": NODE}
+    environment = stand_in(Path(tempfile.mkdtemp()))
+    with Machine(nodes, ["PartitionName=shared Nodes=n1,n2 Default=YES"], [*plugins, "MessageTimeout=60", request.param], environment) as cluster:
+        cluster.has_extern_step = bool(request.param)
         yield cluster
 
 
 @pytest.fixture
 def slurm(machine):
     for driver in fresh(machine):
-        site = machine.run("slurm-hygiene init").stdout
-        driver.site(f'usage = {{ report = true; history = "{driver.work}/history"; }};', site)
+        switch_on(driver, base=machine.run("slurm-hygiene init").stdout)
+        (driver.work / "history").mkdir()
+        (driver.work / "history").chmod(0o1777)
         (driver.work / "hold.py").write_text(HOLD)
         yield driver
+    wait_until(lambda: not samplers(driver), "the samplers to end")
 
 
-def test_report_and_warning_on_resubmission(slurm):
-    slurm.script("#SBATCH -n2 --mem=10G\npython3 hold.py &\nsrun -n1 python3 hold.py\nwait")
-    jobs = [slurm.job("setpriv --reuid=65534 --regid=65534 --clear-groups sbatch job.sh") for _ in range(2)]
-    print(jobs[1].output)
-    assert 400 <= int(re.search(r"(\d+)M of 10G at the peak", jobs[1].output)[1]) < 500
-    assert "of CPU time on 2 cores" in jobs[1].output and re.search("#SBATCH --mem=[67]00M", jobs[1].output)
-    again = slurm.run("setpriv --reuid=65534 --regid=65534 --clear-groups sbatch -H job.sh").stderr
-    print(again)
+def run(slurm, arguments):
+    job = slurm.job(f"{NOBODY} sbatch {arguments}")
+    print(job.output)
+    return job
+
+
+def peak(job):
+    return int(re.search(r"(\d+)M of \S+ at the peak", job.output)[1])
+
+
+def test_report_and_note_on_resubmission(slurm):
+    slurm.script("#SBATCH -N1 -n2 --mem=10G\npython3 hold.py 200 5 &\nsrun -n1 python3 hold.py 200 5\nwait")
+    jobs = [run(slurm, "job.sh") for _ in range(2)]
+    assert 400 <= peak(jobs[1]) < 480 and "of CPU time on 2 cores" in jobs[1].output
+    again = slurm.run(f"{NOBODY} sbatch -H job.sh").stderr
     assert "note[memory-over-history]" in findings(again) and f"jobs {jobs[0].id} and {jobs[1].id}" in again
+    assert "--mem=600M" in advice(jobs[1].output) and '"--mem=600M"' in again
 
 
-def test_out_of_memory_is_told_to_ask_for_more(slurm):
-    job = slurm.job("sbatch --mem=100M --wrap='python3 hold.py'")
-    assert "ran out of memory" in job.output and re.findall("#SBATCH (.*)", job.output) == ["--mem=200M"]
+@pytest.mark.parametrize("memory", ["300M", "10G"], ids=["cache fills the job", "cache fits"])
+def test_file_cache_is_not_need(slurm, memory):
+    Path("/proc/sys/vm/drop_caches").write_text("1")
+    stat_file = "/sys/fs/cgroup$(sed -n 's/^0:://p' /proc/self/cgroup)" if VERSION == "v2" else "/sys/fs/cgroup/memory$(sed -n 's/.*:memory://p' /proc/self/cgroup)"
+    slurm.script(f"cat /run/large >/dev/null\ngrep -E '^(file|total_cache) ' {stat_file}/memory.stat")
+    job = run(slurm, f"--mem={memory} job.sh")
+    assert int(job.output.split()[1]) > 250 << 20 and peak(job) < 60
+
+
+def test_short_peak_of_several_processes_is_seen(slurm):
+    spike = "import os\nr, w = os.pipe()\nboth = os.fork()\nheld = b'x' * (150 << 20)\nos.read(r, 1) if both else os.write(w, b'1')\n"
+    (slurm.work / "spike.py").write_text(spike + "os.wait() if both else __import__('time').sleep(0.05)\n")
+    assert 200 <= peak(run(slurm, "--mem=2G --wrap='sleep 4; python3 spike.py; sleep 1'")) < 380
+
+
+def test_two_nodes_are_added_up(slurm):
+    slurm.script("srun sh -c 'python3 hold.py $((100 + 200 * SLURM_PROCID)) 2'\nsrun python3 hold.py 50 0")
+    job = run(slurm, "-N2 --ntasks-per-node=1 --mem=10G job.sh")
+    assert 300 <= peak(job) < 350 and 400 <= int(re.search(r"on the fullest node; (\d+)M in all", job.output)[1]) < 500
+    assert float(re.search(r"([\d.]+) s of CPU time on 2 cores", job.output)[1]) >= 4.4
+    assert "2 of 2 reported\n" in job.output and any(option.startswith("--mem=") for option in advice(job.output))
+    assert not list(slurm.work.glob("history/*/running/*"))
+
+
+def test_node_without_a_step(slurm):
+    job = run(slurm, "-N2 --mem=10G --wrap='python3 hold.py 100 2'")
+    if slurm.cluster.has_extern_step:
+        assert "2 of 2 reported; idle: n2\n" in job.output and "--nodes=1" in advice(job.output)
+    else:
+        assert "1 of 2 reported" in job.output and advice(job.output) == []
+
+
+@pytest.mark.parametrize(
+    "options, command",
+    [("", "exec python3 hold.py 200 0"), ("", "srun python3 hold.py 200 0; echo finished"), ("-N2", "srun -N1 -n1 -w n2 python3 hold.py 200 0; echo finished")],
+    ids=["script", "step", "step on another node"],
+)
+def test_out_of_memory_is_told_to_ask_for_more(slurm, options, command):
+    slurm.script(command)
+    job = run(slurm, f"{options} --mem=100M -t 5:00:00 job.sh")
+    assert "ran out of memory" in job.output and "100.00%  needed more than the 100M" in job.output
+    again = slurm.run(f"{NOBODY} sbatch -H {options} --mem=100M job.sh").stderr
+    assert advice(job.output) == ["--mem=200M"] and "warning[repeats-failure]" in findings(again) and '"--mem=200M"' in again
+    assert "repeats-failure" not in slurm.run(f"{NOBODY} sbatch -H {options} --mem=200M job.sh").stderr
+
+
+def test_confined_gpu_is_known_by_its_file_and_sampled_from_outside_the_job(slurm):
+    Path(slurm.cluster.node_environment["NVML_STAND_IN"]).write_text("1 10 0 300\n0 20 70 9216\n")
+    slurm.run("mkfifo -m 666 gate")
+    job = slurm.run(f"{NOBODY} sbatch --parsable --gres=gpu:1 -o log --wrap='sleep 3; cat gate'").stdout.strip()
+    with open(slurm.work / "gate", "w"):
+        assert len(samplers(slurm)) >= 2
+        assert not [pid for pid in samplers(slurm) if "/step_" in Path(f"/proc/{pid}/cgroup").read_text()]
+    slurm.cluster.wait_for(job)
+    assert "70.00%  nvidia0 on n1, 9G of 40G" in (slurm.work / "log").read_text()
+    wait_until(lambda: not list(Path("/sys/fs/cgroup").glob(f"**/job_{job}")), "the job's cgroups to go")
 
 
 @pytest.mark.parametrize("options, confined", [("", False), ("--exact", True), ("--cpu-bind=cores", True)])
 def test_step_warning_comes_exactly_when_cpus_are_lost(slurm, options, confined):
     slurm.script(f"srun {options} {AFFINITY}", "steps")
-    job = slurm.job("sbatch -n2 -c2 --wrap=./steps")
+    job = slurm.job("sbatch -N1 -n2 -c2 --wrap=./steps")
     masks = re.findall(r"Cpus_allowed_list:\s(\S+)", job.output)
     assert len(masks) == 2 and all(mask.isdigit() for mask in masks) == confined
     assert findings(job.output) == ["warning[cpus-per-task-mismatch]"] * confined

@@ -1,74 +1,100 @@
-"""The report at the end of a job, and history, on a cluster without cgroups."""
+"""The report at the end of a job, on a cluster without cgroups."""
 
 import os
 import re
 
 import pytest
-from conftest import findings
+from measuring import advice, events, samplers, switch_on
 
-
-def measured(slurm, minimum="0:00"):
-    slurm.site(f'usage = {{ report = true; min_runtime = "{minimum}"; history = "{slurm.work}/history/%u"; }};')
+FIRST_TASK_WORKS = "srun sh -c '[ $SLURM_PROCID != 0 ] || ./burn'"
 
 
 def records(slurm):
-    return list(slurm.work.glob("history/*/*/*"))
+    return list(slurm.work.glob("history/**/*.txt"))
+
+
+def cpu_seconds(report):
+    return float(re.search(r"([\d.]+) s of CPU time", report)[1])
 
 
 def test_report_gives_only_what_it_measured(slurm):
-    measured(slurm)
-    job = slurm.job("sbatch -p shared -c16 --mem=8G -t 5:00:00 --wrap='sleep 1'")
-    assert f"hygiene: job {job.id} completed after 00:00:01\n  CPU    [...................." in job.output
+    switch_on(slurm)
+    job = slurm.job("sbatch -p shared -c16 --mem=8G -t 5:00:00 -J 'a b' --wrap='printf unfinished; ./burn'")
+    assert job.output.startswith(f"unfinished\nhygiene: job {job.id} completed after ")
     assert "of CPU time on 8 cores" in job.output and "only the largest single process" in job.output
-    assert re.findall("#SBATCH (.*)", job.output) == ["--cpus-per-task=2", "--time=00:05:00"]
+    assert advice(job.output) == ["--cpus-per-task=2", "--time=00:05:00"]
+    (line,) = events(slurm, "usage")
+    wanted = {"job": job.id, "name": "a%20b", "cores": "8", "cpu_seconds": "1", "peak_megabytes": "-", "gpus": "0", "gpu_percent": "-"}
+    assert {key: line[key] for key in wanted} == wanted
 
 
-def test_job_that_works_through_srun_does_not_look_idle(slurm):
-    measured(slurm)
-    slurm.script("srun true", "hidden")
-    job = slurm.job("sbatch -p shared -c16 --wrap=./hidden")
-    assert "CPU  " not in job.output and "--cpus-per-task" not in job.output
-    assert f"slurm-hygiene report {job.id}" in job.output
-    assert "busy_millicores=- megabytes=-" in records(slurm)[0].read_text()
+@pytest.mark.parametrize("command", ["./missing; echo finished", "trap 'exit 0' TERM; ./burn", "srun sh -c './burn; false'; echo finished"])
+def test_run_that_may_not_have_finished_teaches_nothing(slurm, command):
+    switch_on(slurm)
+    job = slurm.job(["sbatch", "-p", "shared", "-c16", "-t", "5:00:00", f"--wrap={command}"])
+    assert ("completed" in job.output, advice(job.output), records(slurm)) == (True, [], [])
 
 
-def test_script_that_traps_signals_is_not_told_to_ask_for_less(slurm):
-    measured(slurm)
-    job = slurm.job("sbatch -p shared -c16 -t 5:00:00 --wrap=\"trap 'exit 0' TERM; true\"")
-    assert ("completed" in job.output, "#SBATCH" in job.output, records(slurm)) == (True, False, [])
+def test_steps_on_every_node_are_added_up(slurm):
+    switch_on(slurm)
+    job = slurm.job("sbatch -p shared -N2 -n2 -c2 --wrap='srun ./burn; srun true'")
+    assert cpu_seconds(job.output) >= 2.1 and "of CPU time on 2 cores\n" in job.output
+    assert "nodes  2 of 2 reported\n" in job.output and not list(slurm.work.glob("history/*/running/*"))
 
 
-def test_children_left_running_make_the_figure_partial(slurm):
-    measured(slurm)
-    assert "CPU  " not in slurm.job("sbatch -p shared -c16 --wrap='sleep 2 & true'").output
+def test_idle_node_is_named_and_remembered(slurm):
+    switch_on(slurm)
+    slurm.script(f"#SBATCH -p shared -N2\n{FIRST_TASK_WORKS}")
+    job = slurm.job("sbatch job.sh")
+    assert "2 of 2 reported; idle: n2\n" in job.output and advice(job.output) == ["--nodes=1"]
+    again = slurm.run("sbatch -H job.sh").stderr
+    assert f"[nodes-over-history]: this job used only 1 of its 2 nodes in job {job.id}" in again and '"--nodes=1"' in again
+
+
+def test_partial_figure_asks_for_no_less(slurm):
+    switch_on(slurm)
+    job = slurm.job("sbatch -p shared -N2 -n2 -c16 --mem=60G --wrap=./burn")
+    assert "1 of 2 reported" in job.output and "idle" not in job.output and advice(job.output) == []
+    assert f"slurm-hygiene report {job.id}" in job.output and events(slurm, "usage")[0]["cpu_seconds"] == "-"
+
+
+@pytest.mark.parametrize("usage, command", [("report = true;", "srun true"), (None, "sleep 2 & true")])
+def test_work_that_was_not_counted_does_not_look_idle(slurm, usage, command):
+    slurm.site(f"usage = {{ {usage} }};") if usage else switch_on(slurm)
+    assert re.findall(r"^  (\w+) ", slurm.job(["sbatch", "-p", "shared", f"--wrap={command}"]).output, re.MULTILINE) == ["memory", "not"]
+
+
+def test_array_tasks_get_one_line_each(slurm):
+    switch_on(slurm)
+    job = slurm.job("sbatch -p shared --array=1-2 -t 10 --wrap=true")
+    pattern = rf"hygiene: job {job.id}_\d completed after \S+ of 00:10:00; CPU \d+% of 1 core; memory at least \d+M of 2000M\n"
+    assert re.fullmatch(pattern * 2, job.output), job.output
+
+
+@pytest.mark.parametrize("client, command", [("salloc", "srun ./burn"), ("srun", "./burn")])
+def test_session_gets_its_summary(slurm, client, command):
+    switch_on(slurm)
+    result = slurm.run(f"{client} -p shared -N2 -n2 -t 5:00:00 {command}")
+    assert (result.returncode, result.stdout) == (0, "")
+    assert re.search(rf"^{client}: hygiene: job \d+ ended after", result.stderr, re.MULTILINE) and cpu_seconds(result.stderr) >= 2.1
+    assert "2 of 2 reported" in result.stderr and "\n    --time=00:05:00\n" in result.stderr
+    assert len(events(slurm, "usage")) == 1 and records(slurm) == []
 
 
 @pytest.mark.parametrize("minimum, option", [("10:00", ""), ("0:00", "--hygiene=off")])
 def test_no_report(slurm, minimum, option):
-    measured(slurm, minimum)
+    switch_on(slurm, f'min_runtime = "{minimum}";')
     assert slurm.job(f"sbatch -p shared {option} --wrap=true").output == ""
 
 
-def test_history_follows_the_work_and_not_the_request(slurm):
-    measured(slurm)
-    slurm.script("#SBATCH -p shared -c16 -t 5:00:00\nsleep 0.5")
-    ids = [slurm.job("sbatch job.sh in.txt").id for _ in range(2)]
-    slurm.script("#SBATCH -p shared -c16 -t 6:00:00 --mem=1G\nsleep 0.5")
-    again = slurm.run("sbatch -H --hygiene=strict job.sh in.txt")
-    assert (again.returncode, findings(again.stderr)) == (0, ["note[cpus-over-history]", "note[time-over-history]"])
-    assert f"in jobs {ids[0]} and {ids[1]}" in again.stderr
-    (slurm.work / "other").mkdir()
-    for changed in ("job.sh out.txt", "--array=1-2 job.sh in.txt", "--export=ALL,N=2 job.sh in.txt", "-D other ./job.sh in.txt"):
-        assert slurm.run(f"sbatch -H {changed}").stderr == ""
-    assert [oct(path.stat().st_mode)[-3:] for path in (records(slurm)[0], *list(records(slurm)[0].parents)[:2])] == ["600", "700", "700"]
-
-
-def test_check_reads_the_history_of_an_array(slurm):
-    measured(slurm)
-    slurm.script("#SBATCH -p shared -c16 --array=1-3\nsleep 0.$SLURM_ARRAY_TASK_ID")
-    job = slurm.job("sbatch job.sh")
-    assert f"job {job.id}_2 completed" in job.output
-    assert f"cores busy in job {job.id}\n" in slurm.run("slurm-hygiene check job.sh -- --chdir=.//").stdout
+@pytest.mark.skipif(os.getuid() != 0, reason="needs to see other processes")
+def test_nothing_samples_unless_the_site_measures(slurm):
+    slurm.run("mkfifo gate")
+    job = slurm.run("sbatch --parsable -p shared -N2 --wrap='srun -N1 -n1 -w n2 cat gate'").stdout.strip()
+    with open(slurm.work / "gate", "w"):
+        assert samplers(slurm) == []
+    slurm.cluster.wait_for(job)
+    assert events(slurm, "usage") == []
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="needs daemons that run as root")
@@ -81,10 +107,10 @@ def test_check_reads_the_history_of_an_array(slurm):
         "mkdir -m 777 history; printf hang > history/nobody.fault",
     ],
 )
-def test_sick_history_folder_costs_only_the_history(slurm, faults, prepare):
-    measured(slurm)
+def test_sick_history_folder_costs_only_the_figures(slurm, faults, prepare):
+    switch_on(slurm)
     slurm.run(prepare)
-    job = slurm.job("setpriv --reuid=65534 --regid=65534 --clear-groups sbatch -p shared --wrap='exit 7'", env=faults)
+    job = slurm.job("setpriv --reuid=65534 --regid=65534 --clear-groups sbatch -p shared -N2 --wrap='srun true && exit 7'", env=faults)
     assert (job.stderr, slurm.cluster.job_field(job.id, "ExitCode")) == ("", "7:0")
-    assert f"job {job.id} failed after" in job.output
-    assert not list(slurm.work.glob("**/*.txt")) and "phase=end" in slurm.logged()[-1]
+    assert f"job {job.id} failed after" in job.output and "0 of 2 reported" in job.output
+    assert not list(slurm.work.glob("**/*.txt")) and events(slurm, "failure")

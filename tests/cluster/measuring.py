@@ -1,0 +1,44 @@
+"""What the tests of measuring and history share."""
+
+import re
+import shutil
+from pathlib import Path
+
+from cluster import BUILD
+
+# A run teaches nothing until it has had a second of CPU time.
+BURN = "#!/usr/bin/python3 -S\nimport time\nwhile time.process_time() < 1.1:\n    pass\n"
+
+
+def switch_on(slurm, extra="", **site):
+    slurm.site(f'usage = {{ report = true; history = "{slurm.work}/history/%u"; {extra} }};', **site)
+    (slurm.work / "burn").write_text(BURN)
+    (slurm.work / "burn").chmod(0o755)
+
+
+def advice(report):
+    return re.findall("#SBATCH (.*)", report)
+
+
+def events(slurm, name):
+    return [dict(re.findall(r"(\w+)=(\S+)", line)) for line in slurm.logged() if f"event={name} " in line]
+
+
+def stand_in(folder):
+    """The nodes' environment in which NVML is the stand-in, and describes the cards in FOLDER/cards."""
+    folder.chmod(0o755)
+    shutil.copy(BUILD / "libnvidia-ml.so.1", folder)
+    return {"LD_LIBRARY_PATH": str(folder), "NVML_STAND_IN": str(folder / "cards")}
+
+
+def samplers(slurm):
+    """The ids of the samplers on this cluster: copies of slurmstepd that hold a pipe and no socket."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if str(slurm.cluster.plugin) in (process / "maps").read_text() and (process / "fd/3").is_fifo():
+                if not any(path.is_socket() for path in (process / "fd").iterdir()):
+                    found += [int(process.name)] * ((process / "comm").read_text() == "slurmstepd\n")
+        except OSError:
+            pass
+    return found

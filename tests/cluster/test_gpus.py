@@ -1,0 +1,94 @@
+"""Measuring GPUs, with a stand-in for NVIDIA's library. Slurm gives a job its first GPUs first."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+
+import pytest
+from cluster import NODES, Cluster, wait_until
+from conftest import fresh
+from measuring import advice, events, samplers, stand_in, switch_on
+
+
+class GpuCluster(Cluster):
+    def write_configuration(self):
+        super().write_configuration()
+        # Slurm names a job's GPUs only if they are devices. Without cgroups it never touches them.
+        for index, device in enumerate(["/dev/null", "/dev/zero"]):
+            (self.folder / f"gpu{index}").unlink()
+            (self.folder / f"gpu{index}").symlink_to(device)
+        (self.folder / "gres.conf").write_text(f"Name=gpu Type=tesla File={self.folder}/gpu[0-1]\n")
+
+
+@pytest.fixture(scope="module")
+def gpu_cluster():
+    with tempfile.TemporaryDirectory() as folder:
+        nodes = {"g1": NODES["g1"], "g2": NODES["g1"]}
+        with GpuCluster(nodes, ["PartitionName=gpu Nodes=g1,g2"], node_environment=stand_in(Path(folder))) as cluster:
+            yield cluster
+
+
+@pytest.fixture
+def slurm(gpu_cluster):
+    for driver in fresh(gpu_cluster):
+        driver.cards = Path(gpu_cluster.node_environment["NVML_STAND_IN"])
+        switch_on(driver)
+        yield driver
+
+
+def gpu_lines(report):
+    return re.findall(r"^  GPU +(?:\[.*\] +)?(.*)", report, re.MULTILINE)
+
+
+def test_each_gpu_is_measured_and_the_idle_one_remembered(slurm):
+    slurm.cards.write_text("1 20 0 300\n0 10 80 9216\n")
+    slurm.script("#SBATCH -p gpu -w g1 --gres=gpu:tesla:2 -c8\n./burn")
+    job = slurm.job("sbatch job.sh")
+    assert gpu_lines(job.output) == ["80.00%  nvidia0 on g1, 9G of 40G at the peak", "0.00%  nvidia1 on g1, 300M of 40G at the peak"]
+    assert advice(job.output) == ["--gres=gpu:tesla:1"]
+    (line,) = events(slurm, "usage")
+    assert [line[key] for key in ("gpus", "gpus_measured", "gpu_percent", "gpu_peak_megabytes")] == ["2", "2", "40", "9216"]
+    again = slurm.run("sbatch -H job.sh").stderr
+    assert "[gpus-over-history]: this job used only 1 of its 2 GPUs" in again and '"--gres=gpu:tesla:1"' in again
+    assert slurm.run("sbatch -H --gres=gpu:tesla:1 job.sh").stderr == ""
+
+
+def test_gpus_of_every_node(slurm):
+    slurm.cards.write_text("1 20 0 300\n0 10 55 9216\n")
+    job = slurm.job("sbatch -p gpu -N2 --gres=gpu:1 --wrap='srun sleep 2'")
+    assert [line.split(",")[0] for line in gpu_lines(job.output)] == ["55.00%  nvidia0 on g1", "55.00%  nvidia0 on g2"]
+    assert "2 of 2 reported\n" in job.output
+
+
+@pytest.mark.parametrize(
+    "cards",
+    ["", "0 10 0 0 mig\n1 20 0 0\n", "0 10 0 0 lost\n1 20 0 0\n", "0 10 0 0 hang\n1 20 0 0\n", "0 10 0 0 crash\n1 20 0 0\n", "1 10 0 0\n0 20 0 0\n"],
+    ids=["no driver", "MIG", "lost", "hang", "crash", "files and bus disagree"],
+)
+def test_what_is_not_known_is_not_zero(slurm, cards):
+    slurm.cards.write_text(cards)
+    job = slurm.job("sbatch -p gpu --gres=gpu:1 --wrap='sleep 0.4'")
+    assert (gpu_lines(job.output), slurm.state(job)) == (["1 GPU, not measured"], "COMPLETED")
+    assert events(slurm, "usage")[0]["gpu_percent"] == "-"
+    wait_until(lambda: not samplers(slurm), "the samplers to end")
+
+
+def test_idle_gpus_are_told_of_once(slurm):
+    switch_on(slurm, 'gpu_idle_time = "0:01";')
+    slurm.cards.write_text("0 10 0 300\n1 20 100 300\n")
+    job = slurm.job("sbatch -p gpu -w g1 --gres=gpu:1 -o log --wrap='until grep -q idle log; do sleep 0.1; done; sleep 1.5'")
+    assert (slurm.work / "log").read_text().count(f"job {job.id}: its GPU on g1 has been idle for 00:00:01") == 1
+    assert (slurm.state(job), len(events(slurm, "idle-gpus"))) == ("COMPLETED", 1)
+    assert "been idle" not in slurm.job("sbatch -p gpu --gres=gpu:2 --wrap='sleep 3'").output
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="needs daemons that run as root")
+def test_samplers_have_the_users_ids_and_end_with_the_job(slurm):
+    slurm.cards.write_text("0 10 0 0 hang\n1 20 0 0\n")
+    job = slurm.run("setpriv --reuid=65534 --regid=65534 --clear-groups sbatch --parsable -p gpu --gres=gpu:1 --wrap='sleep 99'").stdout.strip()
+    ids = lambda: [re.search(r"Uid:(.*)", Path(f"/proc/{pid}/status").read_text())[1].split() for pid in samplers(slurm)]
+    wait_until(lambda: ids() == [["65534"] * 4] * 2, "two samplers with the user's ids")
+    slurm.run(f"scancel {job}")
+    slurm.cluster.wait_for(job)
+    wait_until(lambda: not samplers(slurm), "the samplers to end")

@@ -1,0 +1,75 @@
+"""What a run teaches the next submission."""
+
+import re
+import shutil
+
+from cluster import ROOT
+from conftest import findings
+from measuring import advice, switch_on
+
+BOTH = ["note[cpus-over-history]", "note[time-over-history]"]
+
+
+def drawn(slurm, arguments):
+    return findings(slurm.run(f"sbatch --test-only {arguments}").stderr)
+
+
+def helps(text):
+    return [option for line in re.findall(r'help: use "([^"]+)"', text) for option in line.split()]
+
+
+def test_history_follows_the_work_and_not_the_request(slurm):
+    switch_on(slurm)
+    work = "import subprocess\nsubprocess.run('./burn')\n"
+    (slurm.work / "work.py").write_text(work)
+    slurm.script("#SBATCH -p shared -c16 -t 5:00:00\npython3 work.py")
+    jobs = [slurm.job("sbatch job.sh in.txt") for _ in range(2)]
+    again = slurm.run("sbatch -H --hygiene=strict job.sh in.txt")
+    assert (again.returncode, findings(again.stderr)) == (0, BOTH) and f"in jobs {jobs[0].id} and {jobs[1].id}" in again.stderr
+    assert helps(again.stderr) == advice(jobs[1].output) == ["--cpus-per-task=2", "--mem=16000M", "--time=00:05:00"]
+    assert drawn(slurm, " ".join([*helps(again.stderr), "job.sh in.txt"])) == []
+
+    slurm.script("#SBATCH -p shared -c16 -t 6:00:00 --mem=1G\n\n# the second try\npython3 work.py  # again")
+    (slurm.work / "work.py").write_text(f"# What it does.\n\n{work}")
+    assert drawn(slurm, "job.sh in.txt") == BOTH
+    (slurm.work / "other").mkdir()
+    shutil.copy(slurm.work / "work.py", slurm.work / "other")
+    for changed in ("job.sh out.txt", "--array=1-2 job.sh in.txt", "--export=ALL,N=2 job.sh in.txt", "-D other ./job.sh in.txt"):
+        assert drawn(slurm, changed) == []
+    (slurm.work / "work.py").write_text(work * 2)
+    assert drawn(slurm, "job.sh in.txt") == []
+    (record,) = slurm.work.glob("history/*/*/*")
+    assert [oct(path.stat().st_mode)[-3:] for path in (record, *list(record.parents)[:2])] == ["600", "700", "700"]
+
+
+def test_full_array_learns_from_its_pilot(slurm):
+    switch_on(slurm)
+    slurm.script("#SBATCH -p shared -c16 -t 5:00:00 --mem=1G --array=1-4\n./burn")
+    first = slurm.job("sbatch job.sh")
+    assert f"cores busy in job {first.id}\n" in slurm.run("slurm-hygiene check job.sh -- --chdir=.//").stdout
+    assert drawn(slurm, "--array=1-100 job.sh") == []
+    slurm.job("sbatch --array=5 job.sh")
+    full = slurm.run("sbatch --test-only --array=1-100 job.sh").stderr
+    assert findings(full) == BOTH and "in its family of runs with other arguments or array ranges" in full
+
+
+def test_records_of_format_1_are_found_and_left_alone(slurm):
+    """The plugin of commit 339348f wrote them, on cgroup v2, for this script and these arguments."""
+    switch_on(slurm)
+    written = ROOT / "tests/cluster/format-1"
+    folder = shutil.copytree(written / "history", slurm.work / "history" / slurm.cluster.user)
+    shutil.copy(written / "job.sh", slurm.work)
+    (record,) = folder.glob("*/*")
+    options = f"-p shared -c4 -D / -o /dev/null {slurm.work}/job.sh in.txt"
+    before = slurm.run(f"sbatch --test-only {options}").stderr
+    assert findings(before) == ["note[cpus-over-history]", "note[memory-over-history]", "note[time-over-history]"]
+    assert before.count("in jobs 1, 2, 3, 4 and 5") == 3
+    assert record.read_text() == next(written.glob("history/*/*")).read_text()
+
+
+def test_job_from_a_client_without_the_key_is_kept_in_format_1(slurm):
+    switch_on(slurm)
+    slurm.script("#SBATCH -p shared -c16 -t 5:00:00\n./burn")
+    jobs = [slurm.job("sbatch job.sh", env=slurm.without_plugin()), slurm.job("sbatch job.sh")]
+    assert sorted(path.read_text()[:23] for path in slurm.work.glob("history/*/*/*")) == [f"slurm-hygiene history {n}" for n in (1, 2)]
+    assert f"in jobs {jobs[0].id} and {jobs[1].id}" in slurm.run("sbatch --test-only job.sh").stderr
