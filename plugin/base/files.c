@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 
-enum { MOST_QUESTIONS = 512 };
+#include <inttypes.h>
+
+enum { MOST_QUESTIONS = 512, STAMPED_BYTES = 4096 /* where a program has its build id */ };
 /* The first byte of a reply to read_text. */
-enum { IS_TEXT = '+', IS_TOO_LARGE = '>' };
+enum { IS_TEXT = '+', IS_TOO_LARGE = '>', IS_BINARY = '0' };
 
 struct remembered {
     struct remembered *next;
@@ -61,10 +63,16 @@ struct answer files_ask(struct files *files, inquiry *work, const char *question
 static void read_text(struct arena *arena, const char *path, struct text *reply)
 {
     const struct file file = file_read(arena, path, LARGEST_FILE);
-    if (file.bytes == NULL || strlen(file.bytes) != file.length)
+    if (file.bytes == NULL)
         return;
-    text_char(reply, file.truncated ? IS_TOO_LARGE : IS_TEXT);
-    text_add(reply, file.bytes, file.truncated ? 0 : file.length);
+    const char kind = strlen(file.bytes) != file.length ? IS_BINARY : file.truncated ? IS_TOO_LARGE : IS_TEXT;
+    text_char(reply, kind);
+    if (kind == IS_TEXT)
+        text_add(reply, file.bytes, file.length);
+    else
+        text_printf(reply, "%" PRIx64,
+                    hash_bytes((uint64_t)file.status.st_size, file.bytes,
+                               file.length < STAMPED_BYTES ? file.length : STAMPED_BYTES));
 }
 
 struct text_file files_read(struct files *files, const char *path, const char *name)
@@ -111,6 +119,15 @@ const struct source *files_next_source(const struct files *files, const struct r
         entry = entry->next;
     *cursor = entry;
     return entry != NULL ? entry->source : NULL;
+}
+
+uint64_t files_stamp_of_unread(const struct files *files)
+{
+    uint64_t sum = 0;
+    for (const struct remembered *entry = files->answers; entry != NULL; entry = entry->next)
+        if (entry->work == read_text && entry->source == NULL && *entry->answer.text != '\0')
+            sum += hash_string(HASH_SEED, entry->answer.text);
+    return sum;
 }
 
 bool files_timed_out(const struct files *files)

@@ -50,6 +50,8 @@ void files_substitute(struct files *files, const struct source *source);
 const void *files_substitutes(const struct files *files);
 /* The files that were read so far, in turn: start with *cursor == NULL, and stop at NULL. */
 const struct source *files_next_source(const struct files *files, const struct remembered **cursor);
+/* A hash of the size and the start of those that were binary or too large. */
+uint64_t files_stamp_of_unread(const struct files *files);
 /* Whether some question went unanswered for lack of time. */
 bool files_timed_out(const struct files *files);
 void files_close(struct files *files);

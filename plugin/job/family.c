@@ -2,6 +2,8 @@
 
 #include "job/gather.h"
 
+#include <inttypes.h>
+
 enum { VARIANT_BITS = 48 }; /* fit the 15 digits of a figure */
 
 /* What one line leaves open for the next. */
@@ -80,7 +82,8 @@ struct history_key family_key(struct arena *arena, const struct job *job, uint64
     request_clear(&bare.request, OPT_ARRAY);
     request_clear(&bare.request, OPT_EXPORT);
     uint64_t name = hash_string(job_context(arena, &bare, own_variable), "family");
-    name = (name ^ hash_code(job->script->source.text)) * 3;
+    name = hash_string(name, format(arena, "%" PRIx64, hash_code(job->script->source.text)));
+    name += files_stamp_of_unread(job->files);
     /* A sum, as the order in which they were read says nothing. */
     const struct remembered *cursor = NULL;
     for (const struct source *source; (source = files_next_source(job->files, &cursor)) != NULL;)
