@@ -20,7 +20,7 @@ test-unit:
 	@set -e; for test in $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%); do $$test; done
 
 test-cluster:
-	@$(PARALLEL) all $(BUILD)/faults.so $(BUILD)/libnvidia-ml.so.1
+	@$(PARALLEL) all $(BUILD)/shell-trace $(BUILD)/faults.so $(BUILD)/libnvidia-ml.so.1
 	$(PYTEST) tests/command tests/cluster
 
 test-clients: ## Snakemake, submitit, dask-jobqueue and Open MPI on the cluster (needs micromamba)
@@ -99,3 +99,6 @@ $(BUILD)/libnvidia-ml.so.1: tests/cluster/nvml_stand_in.c $(BUILD)/settings
 
 $(BUILD)/tests/bench/history_traces: %: %.o $(CORE)
 	$(COMPILE) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/shell-trace: $(BUILD)/tests/command/shell_trace.o $(filter $(BUILD)/plugin/base/% $(BUILD)/plugin/shell/%,$(CORE))
+	$(COMPILE) -o $@ $^

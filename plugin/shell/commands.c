@@ -121,20 +121,25 @@ enum truth evaluate_redirected(struct shell *shell, const struct node *node)
     return truth;
 }
 
-/* NAME=VALUE before a command holds for that command alone. */
-static struct changes assign_for_command(struct shell *shell, const struct word *words, size_t count)
+/* NAME=VALUE before a command holds for that command alone, as a local would. */
+static enum truth run_with_assignments(struct shell *shell, const struct simple_command *command,
+                                       const struct word *words, size_t count)
 {
-    struct changes saved = {0};
+    struct frame frame = {.outer = shell->frame, .undecided = shell->undecided};
     for (size_t i = 0; i < count; i++) {
         const char *const name = arena_copy(&shell->scratch, words[i].start,
                                             assigned_name_length(words[i].start, words[i].length));
-        variable_save(shell, &shell->scratch, &saved, name);
+        variable_save(shell, &shell->heap, &frame.locals, name);
         assign_word(shell, words[i]);
         struct value value = variable_get(shell, name);
         value.exported = true;
         variable_set(shell, name, value);
     }
-    return saved;
+    shell->frame = &frame;
+    const enum truth truth = run_command(shell, command, true);
+    shell->frame = frame.outer;
+    variables_restore(shell, frame.locals);
+    return truth;
 }
 
 enum truth evaluate_command(struct shell *shell, const struct node *node)
@@ -165,9 +170,8 @@ enum truth evaluate_command(struct shell *shell, const struct node *node)
             !shell->output_is_used && listed_span("echo printf", rest->start, rest->length);
         command.words = expand_words(shell, rest, count);
         shell->situation.only_prints = only_printed;
-        const struct changes saved = assign_for_command(shell, node->words, assignments);
-        truth = run_command(shell, &command, true);
-        variables_restore(shell, saved);
+        truth = assignments > 0 ? run_with_assignments(shell, &command, node->words, assignments)
+                                : run_command(shell, &command, true);
     }
     restore_streams(shell, streams);
     return truth;
