@@ -23,18 +23,31 @@ static bool only_asks(const struct call *call)
 }
 
 /* Users name their own solvers as OpenFOAM does, and start them with its option. */
-static const struct program *row_by_usage(const struct call *call)
+static const struct program *row_of_solver(const struct call *call)
 {
     const bool is_solver =
         ends_with(call->words.items[0].text, "Foam") && has_option(options_of(call, NULL, 1), "-parallel");
     return is_solver ? find_program((struct programs){0}, "foamRun", NULL).program : NULL;
 }
 
+/* "fmriprep-23.1.sif" and "docker://nipreps/fmriprep:latest", where a container's command is its image. */
+static const struct program *row_of_image(const struct call *call)
+{
+    const char *const image = call->words.items[0].text;
+    if (!call->in_container ||
+        !(listed(".sif .simg .img", strrchr(image, '.')) || starts_with(image, "docker://")))
+        return NULL;
+    const char *const name = arena_copy(call->arena, base_name(image), strcspn(base_name(image), "-_.:"));
+    const struct program *const row = find_program(call->own_programs, name, NULL).program;
+    return row != NULL && (row->traits & NAMES_ITS_IMAGE) != 0 ? row : NULL;
+}
+
 struct behaviour program_behaviour(const struct program *program, const struct call *call)
 {
     struct behaviour behaviour = {.name = base_name(call->words.items[0].text), .cores = ANY_COUNT};
     call->spend(call->context, call->words.count);
-    program = program != NULL ? program : row_by_usage(call);
+    program = program != NULL ? program : row_of_solver(call);
+    program = program != NULL ? program : row_of_image(call);
     if (only_asks(call)) {
         behaviour.idle = true;
     } else if (program == NULL) {

@@ -89,6 +89,8 @@ void run_source(const struct program *interpreter, const struct call *call, stru
         read_julia(call, behaviour);
     if (behaviour->knowledge != KNOWN)
         add_conventions(call, behaviour);
+    else if (behaviour->width.basis == BY_VARIABLE) /* a library that follows the variable is in use */
+        behaviour->cores.low = most(behaviour->cores.low, behaviour->width.range.low);
     behaviour->may_take_more |= (interpreter->traits & TAKES_MORE) != 0;
 }
 
@@ -99,13 +101,13 @@ static const struct program *tool_behind(const struct program *interpreter, cons
 {
     const struct options options = options_of(call, interpreter, 1);
     *first = 1 + first_operand(options);
-    if (interpreter->reader != READS_PYTHON || *first >= call->words.count)
+    if (*first >= call->words.count)
         return NULL;
     const char *const name = call->words.items[*first].text;
     const char *const next = *first + 1 < call->words.count ? call->words.items[*first + 1].text : NULL;
-    if (same(call->words.items[*first - 1].text, "-m"))
+    if (interpreter->reader == READS_PYTHON && same(call->words.items[*first - 1].text, "-m"))
         return find_program((struct programs){0}, "-m", name).program;
-    return ends_with(name, ".py") ? find_program(call->own_programs, name, next).program : NULL;
+    return *interpreter_by_suffix(name) != '\0' ? find_program(call->own_programs, name, next).program : NULL;
 }
 
 void run_interpreter(const struct program *interpreter, const struct call *call, struct behaviour *behaviour)

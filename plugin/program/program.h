@@ -43,7 +43,8 @@ enum program_trait {
     IDLE_BY_DEFAULT = 1 << 21,      /* housekeeping, unless it is given a count or a `wide_flags` option */
     HAS_SUBCOMMANDS = 1 << 22,      /* its options follow its first word */
     ON_JAVA = 1 << 23,              /* a script that starts Java, and hands -Xmx on to it */
-    SINGLE_GPU = 1 << 24            /* it drives one GPU, however many there are */
+    SINGLE_GPU = 1 << 24,           /* it drives one GPU, however many there are */
+    NAMES_ITS_IMAGE = 1 << 25       /* its published container image has its name, and starts it */
 };
 
 /* What reads a program's source, input or settings. */

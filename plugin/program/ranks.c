@@ -182,25 +182,23 @@ static struct fields rank_command(const struct launch *launch)
     return command;
 }
 
-/* Each rank keeps a core busy. Pools and loaders that its source shows multiply; library threads, which GPU
- * programs seldom use, and counts by convention do not. */
+/* Each rank keeps at least one core busy, or else its own threads or workers. An unknown program's option may
+ * count those of all ranks. */
 static void multiply_cores(struct behaviour *behaviour, struct count ranks)
 {
-    const bool has_workers = behaviour->cores.low > 1 && behaviour->width.basis != BY_VARIABLE &&
-                             behaviour->knowledge != BY_CONVENTION;
-    if (has_workers) {
+    const bool may_count_all = behaviour->knowledge == BY_CONVENTION && behaviour->width.basis == BY_OPTION;
+    if (behaviour->cores.low > 1 && !may_count_all) {
         behaviour->factor = times(most(behaviour->factor, 1), ranks.range.low);
-        behaviour->cores.low = times(behaviour->cores.low, ranks.range.low);
+        behaviour->cores.low = times(behaviour->cores.low, most(ranks.range.low, 1));
     } else if (behaviour->cores.low <= ranks.range.low) {
         behaviour->width = ranks;
         behaviour->factor = 0;
         behaviour->cores.low = ranks.range.low;
         behaviour->waits_often = true;
     }
-    behaviour->cores.high = behaviour->knowledge == KNOWN && has_workers
-                                ? times(behaviour->cores.high, ranks.range.high)
-                                : UNBOUNDED;
-    behaviour->open_ended |= behaviour->cores.high == UNBOUNDED;
+    /* Beside its main thread, a rank has threads that feed its GPU and talk to its peers. */
+    behaviour->cores.high = UNBOUNDED;
+    behaviour->open_ended = true;
 }
 
 void read_ranked_program(const struct call *call, struct options options, struct behaviour *behaviour)

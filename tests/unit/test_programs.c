@@ -77,8 +77,27 @@ static const struct facts_row tools[] = {
     ROW("iqtree2 -T 4 --mem 80%", "cores=4 memory=0.."),
     ROW("orthofinder -t 4 -a 16", "cores=4.."),
 
+    /* SeqKit: seqkit/cmd/root.go; HTSeq: HTSeq/scripts/count.py; RSEM: rsem-calculate-expression; CD-HIT:
+     * cdhit-utility.c++; Prokka: bin/prokka; FastTree: FastTree.c; RAxML: axml.c */
+    ROW("seqkit stats a", "cores=1..4"),
+    ROW("htseq-count -n 4 a b", "cores=1..4"),
+    ROW("rsem-calculate-expression -p 4 a", "cores=4"),
+    ROW("cd-hit -T 4 -M 16000", "cores=4 memory=16000"),
+    ROW("cd-hit -T 0 -M 0", "cores=0.. memory=0.."),
+    ROW("prokka a", "cores=1..8"),
+    ROW("FastTree -nt a", "cores=1"),
+    ROW("FastTreeMP -nt a", "cores=0.. open"),
+    ROW("raxmlHPC-PTHREADS-AVX2 -T 6", "cores=6"),
+    /* No threads in the sources of bedtools, BamTools, GffRead and freebayes */
+    ROW("freebayes -t 8 a", "cores=1"),
+    /* NCO: src/nco/nco_omp.c */
+    ROW("ncks -O a b", "cores=1"),
+    ROW("ncks --map=m a b", "cores=1.. open"),
+
     /* fMRIPrep, QSIPrep and MRIQC: cli/parser.py of each */
     ROW("fmriprep in out participant --n_cpus 8 --omp-nthreads 4 --mem_mb 30000", "cores=8 memory=30000"),
+    {{.command = "fmriprep-1.1.4.simg a b --mem-mb 9000", .in_container = true}, "memory=9000 known"},
+    {{.command = "bwa.sif mem", .in_container = true}, "!known"},
     ROW("mriqc in out --mem_gb 12", "cores=0.. open memory=12288"),
     /* ANTs: Scripts/antsRegistrationSyN.sh; MRtrix3: core/app.cpp, core/thread.cpp */
     ROW("antsRegistrationSyN.sh -d 3 -f a", "cores=1"),
@@ -107,6 +126,8 @@ static const struct facts_row tools[] = {
 static const struct facts_row from_usage[] = {
     ROW("blastp -num_threads 16", "cores=16"),
     ROW("busco -c 8", "cores=8"),
+    ROW("cdo -P 4 remapcon,r1 a b", "cores=1..4"),
+    ROW("perl /opt/pal2nal.pl a b", "cores=1"),
     ROW("cellranger count --localcores=8 --localmem=64", "cores=8 memory=65536 local"),
     ROW("cellranger count --jobmode=slurm --localcores=8", "spreads cores=0.."),
     ROW("recon-all -s a -all", "cores=1"),
