@@ -189,8 +189,7 @@ static void take_operand(struct matching *matching)
     const struct declared_option *slot = matching->positional;
     while (slot != NULL && !slot->is_positional)
         slot = slot->next;
-    const bool may_be_options =
-        word->word != NULL ? may_be_several_words(*word->word) : same(word->text, UNKNOWN);
+    const bool may_be_options = word->word != NULL ? word->word->may_be_several : same(word->text, UNKNOWN);
     if (may_be_options && (slot == NULL || slot->arity != ONE_VALUE))
         forget_values(matching);
     if (slot != NULL) {

@@ -25,18 +25,11 @@ struct reading *start_reading(const struct call *call, struct behaviour *behavio
     return reading;
 }
 
-bool may_be_several_words(struct field word)
-{
-    if (!same(word.text, UNKNOWN))
-        return false;
-    return word.piece_count != 1 || !starts_with(or_else(word.pieces[0].variable, ""), "SLURM_");
-}
-
 void set_arguments(struct reading *reading, struct fields words)
 {
     reading->words = words;
     for (size_t i = 0; i < words.count; i++) {
-        if (may_be_several_words(words.items[i]))
+        if (words.items[i].may_be_several)
             leave_open(reading->arguments);
         else
             add_item(reading, reading->arguments, word_datum(reading, words.items[i], BY_OPTION, NULL));

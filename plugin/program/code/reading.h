@@ -139,7 +139,7 @@ struct unit *script_unit(struct reading *reading, const char *name, bool is_comm
 struct unit *embedded_unit(struct reading *reading, struct field code);
 /* The file or the here-document that the command reads; NULL if it has neither. */
 struct unit *input_unit(struct reading *reading);
-bool may_be_several_words(struct field word);
+
 void set_arguments(struct reading *reading, struct fields words);
 const char *parent_folder(struct reading *reading, const char *name);
 const char *in_folder(struct reading *reading, const char *folder, const char *name);

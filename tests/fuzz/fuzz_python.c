@@ -1,0 +1,9 @@
+/* The reader of Python programs, and the fixes that it leads to. */
+#include "harness.h"
+
+void fuzz(struct arena *arena, const char *text, size_t length)
+{
+    (void)length;
+    judge_script(arena, usual_site(),
+                 "#SBATCH -N1 -c4\nexport OMP_NUM_THREADS=2\npython a.py 9 --workers=12 -n \"$X\"\n", text);
+}
