@@ -12,7 +12,7 @@ struct calculation {
     struct shell *shell;
     const char *at;
     const struct piece *lack; /* a variable that an operand lacked; the result inherits that */
-int skipping; /* inside an operand that may not be evaluated */
+    int skipping;             /* inside an operand that may not be evaluated */
     bool failed;
 };
 
@@ -36,7 +36,8 @@ static struct number known(int64_t value)
 static void note_lack(struct calculation *calculation, struct field operand)
 {
     for (size_t i = 0; i < operand.piece_count; i++)
-        if (operand.pieces[i].origin == MISSING || (operand.pieces[i].origin == FALLBACK && calculation->lack == NULL))
+        if (operand.pieces[i].origin == MISSING ||
+            (operand.pieces[i].origin == FALLBACK && calculation->lack == NULL))
             calculation->lack = &operand.pieces[i];
 }
 
@@ -88,7 +89,8 @@ static const char *as_text(const struct calculation *calculation, struct number 
 
 static struct number value_of_name(struct calculation *calculation, const char *name)
 {
-    const struct field value = variable_read(calculation->shell, name, calculation->shell->situation.place, false);
+    const struct field value =
+        variable_read(calculation->shell, name, calculation->shell->situation.place, false);
     const char *const text = or_else(value.text, "");
     note_lack(calculation, value);
     const bool octal = text[0] == '0' && text[1] != '\0';
@@ -98,7 +100,9 @@ static struct number value_of_name(struct calculation *calculation, const char *
 
 static struct number store(struct calculation *calculation, const char *name, struct number number)
 {
-    variable_assign(calculation->shell, name, as_field(calculation, as_text(calculation, calculation->skipping > 0 ? unknown : number)));
+    variable_assign(
+        calculation->shell, name,
+        as_field(calculation, as_text(calculation, calculation->skipping > 0 ? unknown : number)));
     return number;
 }
 
@@ -110,7 +114,7 @@ static struct number parse_name(struct calculation *calculation, const char *ste
     const char *const name = arena_copy(&calculation->shell->scratch, calculation->at, length);
     calculation->at += length + strspn(calculation->at + length, " \t");
     if ((calculation->failed |= length == 0))
-return unknown;
+        return unknown;
     const char *const at = calculation->at;
     if (at[0] == '=' && at[1] != '=') {
         calculation->at++;
@@ -163,9 +167,9 @@ static struct number parse_binary(struct calculation *calculation, int weakest)
             break;
         }
         const int may_skip = operators[i].precedence <= 2;
-calculation->skipping += may_skip;
-left = apply(operators[i].sign, left, parse_binary(calculation, operators[i].precedence + 1));
-calculation->skipping -= may_skip;
+        calculation->skipping += may_skip;
+        left = apply(operators[i].sign, left, parse_binary(calculation, operators[i].precedence + 1));
+        calculation->skipping -= may_skip;
     }
     return left;
 }
@@ -176,12 +180,12 @@ static struct number parse_expression(struct calculation *calculation)
     struct number result = parse_binary(calculation, 1);
     if (!calculation->failed && accept(calculation, "?")) {
         calculation->skipping++;
-const struct number if_true = parse_expression(calculation);
+        const struct number if_true = parse_expression(calculation);
         calculation->failed |= !accept(calculation, ":");
         const struct number if_false = parse_expression(calculation);
         result = !result.known ? unknown : result.value != 0 ? if_true : if_false;
         calculation->skipping--;
-calculation->lack = NULL; /* a test is a guard */
+        calculation->lack = NULL; /* a test is a guard */
     }
     shell_ascend(calculation->shell);
     return result;
@@ -190,7 +194,8 @@ calculation->lack = NULL; /* a test is a guard */
 /* An expression that is not understood may still assign to any name in it. */
 static void forget_names(struct shell *shell, const char *expression)
 {
-    if (strchr(expression, '=') == NULL && strstr(expression, "++") == NULL && strstr(expression, "--") == NULL)
+    if (strchr(expression, '=') == NULL && strstr(expression, "++") == NULL &&
+        strstr(expression, "--") == NULL)
         return;
     const struct words names = words_split(&shell->scratch, expression, " \t\n+-*/%<>=!&|^~?:,()[]#" UNKNOWN);
     for (size_t i = 0; i < names.count; i++)

@@ -76,9 +76,12 @@ struct scope scope_enter(struct shell *shell)
 void scope_leave(struct shell *shell, struct scope scope, enum flow caught)
 {
     const struct changes changes = branch_close(shell, scope.mark);
-    for (size_t i = 0; shell->may_have_left != FLOW_ON && i < changes.count; i++)
-        changes.items[i].value.field =
-            (struct field){.text = UNKNOWN, .place = changes.items[i].value.field.place};
+    for (size_t i = 0; shell->may_have_left != FLOW_ON && i < changes.count; i++) {
+        struct value *const value = &changes.items[i].value;
+        value->field = (struct field){.text = UNKNOWN, .place = value->field.place};
+        value->may_be_exported |= value->exported;
+        value->exported = false;
+    }
     variables_restore(shell, changes);
     if (shell->may_have_left <= caught || shell->may_have_left < scope.may_have_left)
         shell->may_have_left = scope.may_have_left;

@@ -121,24 +121,29 @@ enum truth evaluate_redirected(struct shell *shell, const struct node *node)
     return truth;
 }
 
-/* NAME=VALUE before a command holds for that command alone, as a local would. */
+/* NAME=VALUE before a command holds for that command alone, unless a function declares it anew. */
 static enum truth run_with_assignments(struct shell *shell, const struct simple_command *command,
                                        const struct word *words, size_t count)
 {
-    struct frame frame = {.outer = shell->frame, .undecided = shell->undecided};
+    struct changes saved = {0};
+    const char **const given = arena_alloc(&shell->scratch, count * sizeof *given);
     for (size_t i = 0; i < count; i++) {
         const char *const name = arena_copy(&shell->scratch, words[i].start,
                                             assigned_name_length(words[i].start, words[i].length));
-        variable_save(shell, &shell->heap, &frame.locals, name);
+        variable_save(shell, &shell->scratch, &saved, name);
         assign_word(shell, words[i]);
         struct value value = variable_get(shell, name);
         value.exported = true;
         variable_set(shell, name, value);
+        given[i] = variable_get(shell, name).field.text;
     }
-    shell->frame = &frame;
     const enum truth truth = run_command(shell, command, true);
-    shell->frame = frame.outer;
-    variables_restore(shell, frame.locals);
+    for (size_t i = 0; i < count; i++)
+        if (variable_get(shell, variable_name(saved.items[i].variable)).field.text != given[i])
+            saved.items[i].value = (struct value){.field = {.text = UNKNOWN, .place = shell->situation.place},
+                                                  .is_set = true,
+                                                  .may_be_exported = true};
+    variables_restore(shell, saved);
     return truth;
 }
 
@@ -170,8 +175,7 @@ enum truth evaluate_command(struct shell *shell, const struct node *node)
             !shell->output_is_used && listed_span("echo printf", rest->start, rest->length);
         command.words = expand_words(shell, rest, count);
         shell->situation.only_prints = only_printed;
-        truth = assignments > 0 ? run_with_assignments(shell, &command, node->words, assignments)
-                                : run_command(shell, &command, true);
+        truth = run_with_assignments(shell, &command, node->words, assignments);
     }
     restore_streams(shell, streams);
     return truth;

@@ -24,7 +24,7 @@ struct value {
     const struct function *function;
     uint32_t level; /* of the process that set it */
     bool is_set;    /* by the script; if not, the host knows */
-    bool exported, is_integer, is_reference;
+    bool exported, may_be_exported, is_integer, is_reference;
 };
 
 struct variable;

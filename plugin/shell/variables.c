@@ -83,7 +83,10 @@ static struct value visible_value(const struct shell *shell, const struct variab
     /* It may have come from the user's environment, and so be exported all the same. */
     if (variable->value.is_set && !variable->value.exported && variable->value.level < shell->level &&
         variable->value.field.text != NULL)
-        return (struct value){.field = plain_field(UNKNOWN), .is_set = true};
+        return (struct value){.field = {.text = UNKNOWN,
+                                        .place = variable->value.may_be_exported ? variable->value.field.place
+                                                                                 : (struct place){0}},
+                              .is_set = true};
     return variable->value;
 }
 
@@ -292,16 +295,17 @@ static bool merge_one(struct shell *shell, struct variable *variable, struct val
     if (one.function != other.function &&
         (one.function == NULL || other.function == NULL || one.function->body != other.function->body))
         merged.function = &unknown_function;
-    if (one.is_set != other.is_set || one.exported != other.exported || one.is_integer != other.is_integer ||
+    if (one.is_set != other.is_set || one.is_integer != other.is_integer ||
         one.is_reference != other.is_reference)
         merged.field = (struct field){.text = UNKNOWN, .place = merged.field.place};
     else if (one.field.text != other.field.text && !same(one.field.text, other.field.text))
         merged.field = common_start(shell, one.field, other.field.text);
-    merged.exported = one.exported || other.exported;
+    merged.exported = one.exported && other.exported;
+    merged.may_be_exported = one.exported || other.exported || one.may_be_exported || other.may_be_exported;
     merged.is_reference = one.is_reference || other.is_reference;
     const struct value before = variable->value;
     change(shell, variable, merged);
-    return merged.is_set != before.is_set ||
+    return merged.is_set != before.is_set || merged.exported != before.exported ||
            (merged.function == &unknown_function) != (before.function == &unknown_function) ||
            (merged.field.text != before.field.text && !same(merged.field.text, before.field.text));
 }
