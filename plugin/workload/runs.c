@@ -117,6 +117,13 @@ static struct arena *arena_for_run(struct follower *follower)
     return is_kept ? follower->results : scratch_of(follower);
 }
 
+/* Even as one of several copies, a script or a hidden program may be what reaches the other nodes. */
+static bool may_launch(const struct follower *follower, const struct behaviour *does)
+{
+    return does->spreads || follower->context.container != NULL || is_unknown(does->name) ||
+           listed(".sh .bash", strrchr(does->name, '.'));
+}
+
 static void add_run(struct follower *follower, struct arena *arena, const struct simple_command *command,
                     struct behaviour does)
 {
@@ -143,8 +150,7 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
         run->place = (struct place){run->place.source, words.items[0].place.line, words.items[0].place.start,
                                     run->place.end};
     const bool guessed = apply_conventions(follower, run);
-    run->stays_local =
-        !does.held_back && (does.stays_local || (guessed && !does.spreads && context->container == NULL));
+    run->stays_local = !does.held_back && (does.stays_local || (guessed && !may_launch(follower, &does)));
     note_knowledge(follower, run);
     note_array_work(follower, run, command);
     work->computes = true;
@@ -181,6 +187,26 @@ void run_opaque(struct follower *follower, const char *name)
             (struct behaviour){.name = base_name(name), .cores = ANY_COUNT, .held_back = true});
 }
 
+static bool looks_like_path(const char *word)
+{
+    return *word != '-' && !is_digit(*word) && strpbrk(word, "/.") != NULL && strpbrk(word, ":= ") == NULL;
+}
+
+/* An image that is named after a program most likely runs it, which is enough to read its memory option. */
+static void read_image_memory(const struct call *call, struct behaviour *does)
+{
+    const char *const image = base_name(call->words.items[0].text);
+    const struct program *const program =
+        find_program(call->own_programs, arena_copy(call->arena, image, strcspn(image, "-_.:")), NULL)
+            .program;
+    if (program == NULL || program->role != ROLE_COMPUTES || program->reader != NO_READER)
+        return;
+    const struct behaviour named = program_behaviour(program, call);
+    does->memory = named.memory;
+    does->memory_unit = named.memory_unit;
+    does->memory_shares = named.memory_shares;
+}
+
 void run_computation(struct follower *follower, const struct program *program,
                      const struct simple_command *command, bool held_back)
 {
@@ -191,7 +217,7 @@ void run_computation(struct follower *follower, const struct program *program,
                                  command->words.count};
     for (size_t i = 0; i < command->words.count; i++) {
         kept.words.items[i] = field_copy(arena, command->words.items[i]);
-        if (follower->work.own_path.line > 0 && *kept.words.items[i].text == '/')
+        if (follower->work.own_path.line > 0 && looks_like_path(kept.words.items[i].text))
             note_spool_use(follower, kept.words.items[i].text);
     }
     const struct call call = {.arena = arena,
@@ -211,6 +237,8 @@ void run_computation(struct follower *follower, const struct program *program,
     if (does.idle && !held_back)
         return;
     does.held_back |= held_back;
+    if (follower->context.runs_image)
+        read_image_memory(&call, &does);
     /* A thread variable is not meant for a command that only works out a value, nor for a tool's set-up text.
      */
     const bool is_nameless = kept.words.count == 1 && same(kept.words.items[0].text, UNKNOWN);

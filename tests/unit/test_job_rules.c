@@ -23,6 +23,9 @@ static const struct row {
      "3G 3 times over, 9G in all"},
     {.script = "for i in a b c; do java -Xmx3g -jar $i.jar; done", "-c3 --mem=8G"},
     {.script = "if [ \"$1\" = big ]; then java -Xmx90g -jar a.jar; fi", "--mem=8G"},
+    {.script = "singularity run -e fmriprep-1.1.4.simg in out --mem-mb 32768",
+     "-c8 --mem=32G",
+     "may take 32G"},
     {.script = "java -Xmx120g -jar a.jar", "-p whole -c32 --mem=0"},
 
     {.script = "bowtie2 -p 8", GPUS(2), "holds 2 GPUs, and nothing in it can use one"},
@@ -119,6 +122,8 @@ static const struct row {
 
     {.script = "cd \"$(dirname \"$0\")\"; ./a", "", "[script-folder-is-spool]"},
     {.script = "d=$(cd \"${BASH_SOURCE%/*}/..\" && pwd); ./a $d/input", "", "[script-folder-is-spool]"},
+    {.script = "cd $(dirname $0); bowtie2 -U reads.fq", "", "[script-folder-is-spool]"},
+    {.script = "cd $(dirname $0); bowtie2 -U /data/reads.fq", ""},
     {.script = "cp $0 saved.sh; echo $(dirname $0); ./a", ""},
     {.script = "d=$(dirname $0); [ -f $d/x ] && source $d/x; ./a", ""},
     {.script = "if [ -n \"$SLURM_SUBMIT_DIR\" ]; then d=$SLURM_SUBMIT_DIR; else d=$(dirname $0); fi; $d/a",
@@ -156,6 +161,7 @@ static const struct row {
     {.script = "N=32; source v/bin/activate; eval \"$(conda shell.bash hook)\"; bowtie2 -p $N",
      "-c4",
      "runs 32 threads"},
+    {.script = "./start.sh & ./a & wait", "-N2 -c2"},
     {.script = "source env.sh; bowtie2 -p 2", "-c16"},
     {.script = "source env.sh; ./a -j $SLURM_CPUS_PER_TASK", "-N1 -n8"},
     {.script = "alias gp='git prune'; bowtie2 -p 8", "-N2 -c8", "[nodes-unused]"},
