@@ -58,7 +58,7 @@ static struct datum *placed_default(const struct matching *matching, const struc
     const char *flag = option->flags.items[0];
     for (size_t i = 1; i < option->flags.count; i++)
         flag = starts_with(option->flags.items[i], "--") ? option->flags.items[i] : flag;
-    placed->count.basis = fallback->count.basis == BY_MACHINE ? BY_MACHINE : BY_DEFAULT;
+
     placed->count.spelling = format(matching->reading->arena, "%s ", flag);
     placed->count.place = start_of(word->place);
     placed->count.suffix = " ";

@@ -1,5 +1,6 @@
 /* From what a reading has found to the program's behaviour. */
 #include "program/code/library.h"
+#include "program/options.h"
 
 enum { TERMS_IN_A_STEP = 2 };
 
@@ -11,7 +12,7 @@ static struct count blas_threads(const struct reading *reading)
     const struct call *const call = reading->call;
     struct count threads = {.range = ANY_COUNT};
     for (size_t i = 0; i < COUNT_OF(variables) && !(reading->abilities & SETS_THREADS); i++) {
-        const struct field field = call->variable(call->context, variables[i]);
+        const struct field field = stated_variable(call, variables[i]);
         const int64_t count = field_count(field);
         if (field.text == NULL && i > 0)
             continue;
@@ -66,7 +67,8 @@ static void set_lower_bound(const struct reading *reading)
         behaviour->cores.low = cores;
         behaviour->width = team->size;
         behaviour->inner = inner.range.low > 1 ? inner : (struct count){0};
-        behaviour->factor = inner.range.low > 1 ? inner.range.low : 0;
+        if (workers < team->size.range.low && team->size.basis == BY_MACHINE)
+            behaviour->width.basis = BY_FILE; /* it is not sure to take the machine */
         behaviour->waits_often = team->traits & LOADERS;
     }
 }

@@ -1,4 +1,5 @@
 /* Devices and ranks in PyTorch and Lightning. */
+#include "program/options.h"
 #include "program/python/python.h"
 
 /* CUDA_VISIBLE_DEVICES, if the job or the program sets it; NULL if it is left to Slurm. */
@@ -8,8 +9,8 @@ static const struct datum *chosen_devices(struct reading *reading)
     const struct datum *const own = own_entry(reading->environment->table, symbol_for(reading, name));
     if (own != NULL || reading->environment->table->open)
         return own != NULL ? own : reading->unknown;
-    const struct field field = reading->call->variable(reading->call->context, name);
-    return field.text != NULL && field.place.line > 0 ? text_datum(reading, field.text, NULL) : NULL;
+    const struct field field = stated_variable(reading->call, name);
+    return field.text != NULL ? text_datum(reading, field.text, NULL) : NULL;
 }
 
 static struct range visible_gpus(struct reading *reading)
@@ -152,15 +153,15 @@ static struct datum *spawns_ranks(const struct invocation *invocation)
     return reading->unknown;
 }
 
-/* Lightning takes Slurm's tasks for its ranks, unless the job has no count of them, is interactive, or is
- * under torchrun. */
+/* Lightning takes Slurm's tasks for its ranks, unless the job has no count of them or is interactive. */
 static bool follows_slurm(struct reading *reading)
 {
     const struct call *const call = reading->call;
-    return is_variable_set(reading, text_datum(reading, "SLURM_NTASKS", NULL)) == IS_TRUE &&
+    const bool has_count =
+        call->launched || is_variable_set(reading, text_datum(reading, "SLURM_NTASKS", NULL)) == IS_TRUE;
+    return has_count &&
            own_entry(reading->environment->table, symbol_for(reading, "SLURM_JOB_NAME")) == NULL &&
-           !listed("bash interactive", call->variable(call->context, "SLURM_JOB_NAME").text) &&
-           is_variable_set(reading, text_datum(reading, "LOCAL_RANK", NULL)) == IS_FALSE;
+           !listed("bash interactive", call->variable(call->context, "SLURM_JOB_NAME").text);
 }
 
 static bool is_one_of_texts(const struct datum *datum, const char *texts)

@@ -1,4 +1,5 @@
 /* R's ways to start workers: parallel, foreach, future, BiocParallel and Stan. */
+#include "program/options.h"
 #include "program/r/r.h"
 
 enum { DEFAULT_FORKS = 2, DEFAULT_CHAINS = 4 };
@@ -24,11 +25,11 @@ static struct datum *cores_given(const struct invocation *invocation, int64_t by
     struct datum *cores = main_actual(invocation);
     if (cores == NULL)
         cores = setting(reading, "mc.cores");
-    if (cores == NULL)
-        cores = variable_datum(reading, text_datum(reading, "MC_CORES", NULL),
-                               unwritten(reading, by_default, invocation->term), 0, invocation->term);
-    if (cores->read != NULL && same(cores->read->read.variable, "MC_CORES"))
-        cores->read->tested = true;
+    if (cores == NULL) {
+        const struct field variable = stated_variable(reading->call, "MC_CORES");
+        cores = variable.text != NULL ? word_datum(reading, variable, BY_VARIABLE, "MC_CORES=")
+                                      : unwritten(reading, by_default, invocation->term);
+    }
     return cores->kind == V_TEXT ? as_number(reading, cores) : cores;
 }
 
