@@ -12,9 +12,11 @@ static const struct command {
     enum exit_status (*run)(const struct invocation *invocation);
     const char *usage, *summary;
 } commands[] = {
-    {"check", "--config --format --slurm-release", "text json gcc", 1, SIZE_MAX, run_check,
-     "[--config=FILE] [--format=text|json|gcc] [--slurm-release=24.11] SCRIPT... [-- SBATCH-OPTIONS]",
-     "Judge job scripts as sbatch would; - is stdin. Needs no Slurm."},
+    {"check", "--config --diff --fix --format --project --slurm-release", "text json gcc sarif", 1, SIZE_MAX,
+     run_check,
+     "[--config=FILE] [--format=text|json|gcc|sarif] [--fix[=all] | --diff[=all]] [--project] "
+     "[--slurm-release=24.11] SCRIPT|FOLDER... [-- SBATCH-OPTIONS]",
+     "Judge job scripts as sbatch would, and mend them; - is stdin. Needs no Slurm."},
     {"explain", "--config --format", "text markdown", 0, SIZE_MAX, run_explain, "[--config=FILE] [RULE...]",
      "Say why a rule matters and how to fix or waive it. Alone, list the rules."},
     {"report", "--config --format --since --name --user", "text json", 0, SIZE_MAX, run_report,

@@ -102,6 +102,16 @@ const char *path_from(struct arena *arena, const char *folder, const char *path)
                                             : format(arena, "%s/%s", same(folder, "/") ? "" : folder, path);
 }
 
+const char *path_below(const char *path, const char *folder)
+{
+    if (folder == NULL || !starts_with(path, folder) || path[strlen(folder)] != '/')
+        return path;
+    path += strlen(folder) + 1;
+    while (starts_with(path, "./"))
+        path += strlen("./");
+    return path;
+}
+
 const char *current_folder(struct arena *arena)
 {
     char path[PATH_MAX];

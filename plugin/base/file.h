@@ -21,5 +21,7 @@ struct file file_read_open(struct arena *arena, int descriptor, size_t limit);
 bool write_all(int descriptor, const char *bytes, size_t length);
 /* `path` as seen from `folder`; NULL if it is relative and the folder is NULL. */
 const char *path_from(struct arena *arena, const char *folder, const char *path);
+/* The part of a path below a folder, which may be NULL; or all of it, if it lies elsewhere. */
+const char *path_below(const char *path, const char *folder);
 /* NULL if the working directory has no name. */
 const char *current_folder(struct arena *arena);

@@ -1,57 +1,87 @@
 #include "report/findings.h"
 
 #include "base/escape.h"
+#include "fix/solver.h"
+#include "report/layout.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LONGEST_QUOTE = 100 };
+enum { HANGING_INDENT = 4, LABEL_WIDTH = 8 };
 
-bool wants_colour(int descriptor)
+struct style style_for(int descriptor, const char *prefix)
 {
     const char *const refusal = getenv("NO_COLOR");
-    return (refusal == NULL || *refusal == '\0') && !same(getenv("TERM"), "dumb") && isatty(descriptor) == 1;
+    const bool colour =
+        (refusal == NULL || *refusal == '\0') && !same(getenv("TERM"), "dumb") && isatty(descriptor) == 1;
+    return (struct style){.prefix = prefix, .colour = colour, .width = terminal_width(descriptor)};
 }
 
-static void put_line(struct text *text, const char *label, const char *content)
+void put_remark(struct text *text, const struct style *style, const char *remark)
 {
-    text_put(text, label);
-    put_for_terminal(text, content);
-    text_char(text, '\n');
+    const char *const prefix = for_terminal(text->arena, style->prefix);
+    put_wrapped_line(text, prefix, columns_of(prefix, strlen(prefix)), HANGING_INDENT, style->width, remark);
 }
 
-static const char *shortened(struct arena *arena, const char *quote)
+static void put_headline(struct text *text, const struct style *style, const struct finding *finding,
+                         const char *ending)
 {
-    quote += strspn(quote, " \t");
-    size_t length = strnlen(quote, LONGEST_QUOTE);
-    while (length > 0 && ((unsigned char)quote[length] & 0xc0) == 0x80)
-        length--;
-    return quote[length] == '\0' ? quote : format(arena, "%.*s ...", (int)length, quote);
+    static const char colours[][8] = {
+        [LEVEL_NOTE] = "\033[1;36m", [LEVEL_WARNING] = "\033[1;33m", [LEVEL_ERROR] = "\033[1;31m"};
+    struct arena *const arena = text->arena;
+    const char *const prefix = for_terminal(arena, style->prefix);
+    const char *const tag = format(arena, "%s[%s]", level_name(finding->level), finding->rule->id);
+    const char *const component =
+        style->names_components ? format(arena, "component %zu: ", finding->component) : "";
+    put_wrapped_line(text,
+                     format(arena, "%s%s%s%s:", prefix, style->colour ? colours[finding->level] : "", tag,
+                            style->colour ? "\033[0m" : ""),
+                     columns_of(prefix, strlen(prefix)) + strlen(tag) + 1, HANGING_INDENT, style->width,
+                     format(arena, " %s%s%s", component, finding->message, ending));
+}
+
+static void put_advice(struct text *text, const struct style *style, const struct advice *advice)
+{
+    const char *label = style->colour ? "  \033[1mhelp\033[0m: " : "  help: ";
+    if (advice->shared_with != NULL) {
+        put_wrapped_line(text, label, LABEL_WIDTH, LABEL_WIDTH, style->width,
+                         format(text->arena, "the change for %s mends this too", advice->shared_with->id));
+        return;
+    }
+    for (size_t i = 0; i < advice->count; i++, label = "    or: ")
+        if (!advice->cures[i].is_first_step)
+            put_wrapped_line(text, label, LABEL_WIDTH, LABEL_WIDTH, style->width, advice->cures[i].title);
 }
 
 void put_findings(struct text *text, const struct style *style, struct findings findings)
 {
-    static const char colours[][8] = {
-        [LEVEL_NOTE] = "\033[1;36m", [LEVEL_WARNING] = "\033[1;33m", [LEVEL_ERROR] = "\033[1;31m"};
+    advise(text->arena, findings);
     for (size_t i = 0; i < findings.count; i++) {
         const struct finding *const finding = &findings.items[i];
-        const struct place *const place = &finding->place;
-        put_for_terminal(text, style->prefix);
-        text_printf(text, "%s%s[%s]%s: ", style->colour ? colours[finding->level] : "",
-                    level_name(finding->level), finding->rule->id, style->colour ? "\033[0m" : "");
-        put_line(text,
-                 style->names_components ? format(text->arena, "component %zu: ", finding->component) : "",
-                 finding->message);
-        const char *const quote = source_line(text->arena, place->source, place->line);
-        if (quote != NULL)
-            put_line(text, "  --> ",
-                     format(text->arena, "%s:%u: %s", place->source->name, place->line,
-                            shortened(text->arena, quote)));
+        put_headline(text, style, finding, "");
+        if (finding->place.source != NULL)
+            put_quote(text, finding->place.source->name, finding->place, style->width);
         if (finding->cost != NULL)
-            put_line(text, "  cost: ", finding->cost);
-        put_line(text,
-                 style->colour ? "  \033[1mhelp\033[0m: " : "  help: ", help_in_words(text->arena, finding));
+            put_wrapped_line(text, "  cost: ", LABEL_WIDTH, LABEL_WIDTH, style->width, finding->cost);
+        put_advice(text, style, finding->advice);
     }
+}
+
+void put_findings_briefly(struct text *text, const struct style *style, struct findings findings)
+{
+    struct style unwrapped = *style;
+    unwrapped.width = 0;
+    for (size_t i = 0; i < findings.count; i++)
+        put_headline(text, &unwrapped, &findings.items[i], " (as above)");
+}
+
+const char *help_in_words(struct arena *arena, const struct finding *finding)
+{
+    struct text help = {.arena = arena};
+    for (size_t i = 0; i < finding->advice->count; i++)
+        if (!finding->advice->cures[i].is_first_step)
+            text_item(&help, "; or ", finding->advice->cures[i].title);
+    return text_string(&help);
 }
 
 void put_footer(struct text *text, const struct style *style, const struct site *site,
@@ -69,40 +99,17 @@ void put_footer(struct text *text, const struct style *style, const struct site 
             words_include(text->arena, &waivable, finding->rule->id);
     }
     if (waivable.count > 0)
-        put_line(text, style->prefix,
-                 format(text->arena, "if this is deliberate, add \"%s%s\"%s",
-                        in_script ? "#HYGIENE allow=" : "--hygiene-allow=",
-                        words_join(text->arena, waivable, ","), in_script ? " to the script" : ""));
-    put_line(text, style->prefix,
-             format(text->arena, "details: slurm-hygiene explain %s%s%s", words_join(text->arena, ids, " "),
-                    site->contact != NULL ? "; questions: " : "", or_else(site->contact, "")));
+        put_remark(text, style,
+                   format(text->arena, "if this is deliberate, add \"%s%s\"%s",
+                          in_script ? "#HYGIENE allow=" : "--hygiene-allow=",
+                          words_join(text->arena, waivable, ","), in_script ? " to the script" : ""));
+    put_remark(text, style,
+               format(text->arena, "details: slurm-hygiene explain %s%s%s", words_join(text->arena, ids, " "),
+                      site->contact != NULL ? "; questions: " : "", or_else(site->contact, "")));
 }
 
 void put_notices(struct text *text, const struct style *style, struct words notices)
 {
     for (size_t i = 0; i < notices.count; i++)
-        put_line(text, format(text->arena, "%snote: ", style->prefix), notices.items[i]);
-}
-
-void put_finding_json(struct text *text, const struct finding *finding, const char *file)
-{
-    text_printf(text, "{\"rule\":\"%s\",\"level\":\"%s\",\"file\":", finding->rule->id,
-                level_name(finding->level));
-    put_json(text, finding->place.source != NULL ? finding->place.source->name : file);
-    text_printf(text, ",\"line\":%u,\"message\":", finding->place.line);
-    put_json(text, finding->message);
-    text_put(text, ",\"cost\":");
-    put_json(text, finding->cost);
-    text_put(text, ",\"help\":");
-    put_json(text, help_in_words(text->arena, finding));
-    text_printf(text, ",\"component\":%zu}\n", finding->component);
-}
-
-void put_finding_gcc(struct text *text, const struct finding *finding, const char *file)
-{
-    put_line(text, "",
-             format(text->arena, "%s:%u:1: %s: %s; help: %s [%s]",
-                    finding->place.source != NULL ? finding->place.source->name : file,
-                    finding->place.line > 0 ? finding->place.line : 1, level_name(finding->level),
-                    finding->message, help_in_words(text->arena, finding), finding->rule->id));
+        put_remark(text, style, format(text->arena, "note: %s", notices.items[i]));
 }

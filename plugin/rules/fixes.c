@@ -61,13 +61,14 @@ struct fix *propose_other_partition(const struct subject *subject, struct findin
     return fix;
 }
 
-void propose_in_words(const struct subject *subject, struct finding *finding, const char *pattern, ...)
+struct fix *propose_in_words(const struct subject *subject, struct finding *finding, const char *pattern, ...)
 {
     struct fix *const fix = propose(subject, finding, FIX_IN_WORDS, NULL);
     va_list arguments;
     va_start(arguments, pattern);
     fix->title = printed(fix->arena, pattern, arguments);
     va_end(arguments);
+    return fix;
 }
 
 void fix_options(struct fix *fix, const char *pattern, ...)

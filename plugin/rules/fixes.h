@@ -38,6 +38,7 @@ struct fix {
     const char *title;     /* NULL: it is worded from the edits */
     struct edit *edits;
     size_t edit_count;
+    bool is_fallback;   /* it is only tried if the fix before it does not work */
     bool is_impossible; /* one of its edits has no place, so the solver drops it */
 };
 
@@ -49,9 +50,16 @@ struct fix *propose_options(const struct subject *subject, struct finding *findi
                             const char *pattern, ...) PRINTF_LIKE(4);
 struct fix *propose_other_partition(const struct subject *subject, struct finding *finding,
                                     const char *condition);
-/* An imperative with no full stop: "continue from a checkpoint in a second job". It is always shown. */
-void propose_in_words(const struct subject *subject, struct finding *finding, const char *pattern, ...)
+/* An imperative with no full stop: "continue from a checkpoint in a second job". It is always shown, but as a
+ * fallback only where no edit works. */
+struct fix *propose_in_words(const struct subject *subject, struct finding *finding, const char *pattern, ...)
     PRINTF_LIKE(3);
+
+static inline struct fix *as_fallback(struct fix *fix)
+{
+    fix->is_fallback = true;
+    return fix;
+}
 
 /* Long sbatch options, with blanks between: "--nodes=2 --exclusive". One memory option replaces another. */
 void fix_options(struct fix *fix, const char *pattern, ...) PRINTF_LIKE(2);
@@ -64,8 +72,3 @@ void fix_add_line_below(struct fix *fix, struct place place, const char *text);
 void fix_delete_line(struct fix *fix, struct place place);
 /* For a fix whose edits would read badly: "move lines 5 and 6 above line 3". */
 void fix_title(struct fix *fix, const char *pattern, ...) PRINTF_LIKE(2);
-
-/* What a fix tells the user to do. `script` stands in for places that name no source, and may be NULL. */
-const char *fix_in_words(struct arena *arena, const struct fix *fix, const struct source *script);
-/* All of a finding's fixes on one line. */
-const char *help_in_words(struct arena *arena, const struct finding *finding);

@@ -1,9 +1,10 @@
-/* Finds the lines that were meant as directives and that sbatch skips. */
+#include "rules/ignored.h"
 #include "request/arguments.h"
 #include "request/directives.h"
-#include "rules/rule.h"
 
 #include <strings.h>
+
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { MOST_IGNORED = 64 };
 
@@ -28,7 +29,8 @@ static bool would_matter(struct arena *arena, struct words words, const struct j
         if (kind != ARGUMENT_OPTION)
             return false;
         if (rival == OPTION_COUNT || !states(&job->request, rival)) {
-            matters |= !words_have(in_force, arguments.name);
+            matters |= !words_have(in_force, arguments.name) &&
+                       option_given(arena, &job->request, arguments.name).value == NULL;
             continue;
         }
         struct request alone = {0};
@@ -58,42 +60,114 @@ static bool is_parked(const struct comment *comment, const char *options)
     return comment->start[1] == 's' || comment->indented || options[strcspn(options, "$\n")] == '$';
 }
 
+struct scan {
+    struct arena *arena;
+    const struct job *job;
+    struct ignored_directives found;
+    struct words in_force;
+    size_t noted; /* comments that `in_force` covers */
+};
+
+static bool overrules(struct arena *arena, struct words words, const struct request *request)
+{
+    struct request alone = {0};
+    apply_arguments(arena, words, NULL, &alone, &(struct refusal){0});
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        if (states(&alone, id) && states(request, id) &&
+            !same(value_of(&alone, id), request->option[id].typed))
+            return true;
+    return memory_option(&alone) != OPTION_COUNT && memory_option(request) != OPTION_COUNT &&
+           memory_option(&alone) != memory_option(request);
+}
+
+static void note_header(struct scan *scan)
+{
+    const struct syntax *const syntax = &scan->job->script->syntax;
+    for (; scan->noted < syntax->comment_count &&
+           syntax->comments[scan->noted].line < scan->found.first_command;
+         scan->noted++) {
+        const struct comment *const comment = &syntax->comments[scan->noted];
+        if (!starts_with(comment->start, "#SBATCH") || comment->indented)
+            continue;
+        note_in_force(scan->arena, comment, &scan->in_force);
+        scan->found.last_in_header = comment->line;
+    }
+}
+
+static void consider(struct scan *scan, const struct comment *comment, bool in_header)
+{
+    struct arena *const arena = scan->arena;
+    struct ignored_directives *const found = &scan->found;
+    const char *const text = scan->job->script->source.text;
+    const bool spelt_right = starts_with(comment->start, "#SBATCH");
+    const size_t length = spelt_right ? strlen("SBATCH") : strcspn(comment->start + 1, " \t\n");
+    const char *const word = arena_copy(arena, comment->start + 1, length < 16 ? length : 0);
+    const char *const options = comment->start + 1 + length;
+    struct words words = {0};
+    if ((!spelt_right && !is_misspelling(word)) || (!in_header && is_parked(comment, options)) ||
+        !split_directive(arena, options, &words))
+        return;
+    found->has_late_separator |=
+        words_have_in_any_case(words, "hetjob") || words_have_in_any_case(words, "packjob");
+    note_header(scan);
+    if (!would_matter(arena, words, scan->job, scan->in_force, !spelt_right))
+        return;
+    if (found->count == 0)
+        found->intended = scan->job->request;
+    found->overrules |= overrules(arena, words, &found->intended);
+    struct refusal refusal = {0};
+    apply_arguments(arena, words, NULL, &found->intended, &refusal);
+    found->has_invalid_value |= refusal.changes_request;
+    const char *start = comment->start;
+    while (start > text && start[-1] != '\n')
+        start--;
+    found->items = arena_extend(arena, found->items, found->count, sizeof *found->items);
+    found->items[found->count++] = (struct ignored_directive){
+        .line = comment->line,
+        .keyword = {NULL, comment->line, (uint32_t)(start - text), (uint32_t)(options - text)},
+        .spelling = spelt_right ? NULL : word,
+        .indented = comment->indented,
+        .follows_odd_blank = comment->start > start + strspn(start, " \t"),
+        .options = words_join(arena, words, " ")};
+}
+
+/* Text from a web page often has no-break spaces, and a line that starts with one is a command. Returns the
+ * first line that is meant as one. */
+static uint32_t consider_odd_blanks(struct scan *scan)
+{
+    const char *at = scan->job->script->source.text;
+    uint32_t line = 1;
+    if (strstr(at, NO_BREAK_SPACE) == NULL)
+        return scan->found.first_command;
+    for (; *at != '\0' && scan->found.count < MOST_IGNORED;
+         line++, at = strchrnul(at, '\n'), at += *at == '\n') {
+        const char *const first = at + strspn(at, " \t" NO_BREAK_SPACE);
+        if (*first != '#' && *first != '\n')
+            break;
+        if (first > at + strspn(at, " \t") && starts_with(first, "#SBATCH"))
+            consider(scan, &(struct comment){.start = first, .line = line, .indented = true}, true);
+    }
+    return scan->found.count > 0 ? line : scan->found.first_command;
+}
+
 struct ignored_directives find_ignored_directives(struct arena *arena, const struct job *job)
 {
-    struct ignored_directives found = {0};
-    if (job->script == NULL || job->client != CLIENT_SBATCH || states(&job->request, OPT_WRAP) ||
-        job->script->syntax.status != PARSED || job->script->syntax.first_command_line == 1 /* no #! line */)
-        return found;
+    if (job->script == NULL || is_command_line(job) || job->script->syntax.status != PARSED ||
+        job->script->syntax.first_command_line == 1 /* no #! line */)
+        return (struct ignored_directives){0};
     const struct syntax *const syntax = &job->script->syntax;
-    found.first_command = syntax->commands != NULL ? syntax->first_command_line : UINT32_MAX;
-    struct words in_force = {0};
-    size_t noted = 0;
-    for (size_t i = 0; i < syntax->comment_count && found.count < MOST_IGNORED; i++) {
+    struct scan scan = {
+        arena, job,
+        .found = {.first_command = syntax->commands != NULL ? syntax->first_command_line : UINT32_MAX,
+                  .last_in_header = 1}};
+    const uint32_t first_meant = consider_odd_blanks(&scan);
+    for (size_t i = 0; i < syntax->comment_count && scan.found.count < MOST_IGNORED; i++) {
         const struct comment *const comment = &syntax->comments[i];
-        const bool in_header = comment->line < found.first_command;
-        const bool spelt_right = starts_with(comment->start, "#SBATCH");
-        if (in_header ? spelt_right && !comment->indented : comment->line > syntax->last_command_line)
-            continue;
-        const size_t length = spelt_right ? strlen("SBATCH") : strcspn(comment->start + 1, " \t\n");
-        const char *const word = arena_copy(arena, comment->start + 1, length < 16 ? length : 0);
-        const char *const options = comment->start + 1 + length;
-        struct words words = {0};
-        if ((!spelt_right && !is_misspelling(word)) || (!in_header && is_parked(comment, options)) ||
-            !split_directive(arena, options, &words))
-            continue;
-        for (; noted < syntax->comment_count && syntax->comments[noted].line < found.first_command; noted++)
-            if (starts_with(syntax->comments[noted].start, "#SBATCH") && !syntax->comments[noted].indented)
-                note_in_force(arena, &syntax->comments[noted], &in_force);
-        if (!would_matter(arena, words, job, in_force, !spelt_right))
-            continue;
-        if (found.count == 0)
-            found.intended = job->request;
-        struct refusal refusal = {0};
-        apply_arguments(arena, words, NULL, &found.intended, &refusal);
-        found.has_invalid_value |= refusal.changes_request;
-        found.items = arena_extend(arena, found.items, found.count, sizeof *found.items);
-        found.items[found.count++] = (struct ignored_directive){
-            comment->line, spelt_right ? NULL : word, comment->indented, words_join(arena, words, " ")};
+        const bool in_header = comment->line < scan.found.first_command;
+        if (in_header ? !starts_with(comment->start, "#SBATCH") || comment->indented
+                      : comment->line <= syntax->last_command_line)
+            consider(&scan, comment, in_header);
     }
-    return found;
+    scan.found.first_command = first_meant;
+    return scan.found;
 }

@@ -1,6 +1,7 @@
 #include "rules/judge.h"
 
 #include "rules/evidence.h"
+#include "rules/ignored.h"
 #include "rules/landing.h"
 
 enum { MOST_PARTITIONS_NAMED = 512 };
@@ -176,6 +177,7 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
             is_explained(site, findings, &finding, excused, if_obeyed))
             continue;
         finding.job = kept;
+        finding.book = book;
         const bool is_error = rejects_by_itself(site, &finding, waived);
         if (finding.place.source == NULL && job->script != NULL)
             finding.place.source = &job->script->source;

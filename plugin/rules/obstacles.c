@@ -33,6 +33,16 @@ static bool options_clash(const struct request *request)
                                     states(request, OPT_NTASKS_PER_GPU)));
 }
 
+static bool memory_is_too_small(const struct subject *subject)
+{
+    const int64_t told = subject->work.memory.amount;
+    const struct placement *const placement = subject->fit.smallest;
+    const int64_t named = told > 0 ? most(named_node_memory(subject->request, &subject->fit.demand),
+                                          placement != NULL ? placement->memory : 0)
+                                   : 0;
+    return named > 0 && named <= told;
+}
+
 uint32_t obstacles_of(const struct subject *subject)
 {
     const struct fit *const fit = &subject->fit;
@@ -42,5 +52,6 @@ uint32_t obstacles_of(const struct subject *subject)
     return (is_unlisted ? UNLISTED_PARTITION : 0U) | (no_node_fits ? NO_NODE_FITS : 0U) |
            (has_too_few_nodes(fit) ? TOO_FEW_NODES : 0U) |
            (options_clash(subject->request) ? OPTIONS_CLASH : 0U) |
+           (memory_is_too_small(subject) ? MEMORY_TOO_SMALL : 0U) |
            (!subject->work.understood ? SCRIPT_NOT_FOLLOWED : 0U);
 }

@@ -25,7 +25,6 @@ struct subject {
     const struct rulebook *book;
     struct fit fit;
     struct workload work;
-    bool is_trial; /* advice is being tried out, so only whether a rule fires matters */
 };
 
 /* What a finding says of the work, which decides what code that was not read does to it. */
@@ -39,10 +38,11 @@ struct finding {
     const struct rule *rule;
     enum level level;
     struct place place;
-    const char *message, *cost, *help; /* cost may be NULL */
-    struct fix *fixes;                 /* best first */
-    const struct job *job;             /* as it was judged, for the solver; NULL if `judge` did not find it */
-    const struct advice *advice;       /* what the solver made of the fixes */
+    const char *message, *cost; /* cost may be NULL */
+    struct fix *fixes;          /* best first */
+    const struct job *job;      /* as it was judged, for the solver; NULL if `judge` did not find it */
+    const struct rulebook *book;
+    const struct advice *advice; /* what the solver made of the fixes */
     int64_t idle_cores;
     enum claim claim;
     const char *counted_by_convention; /* the program, if the finding rests on that */
@@ -84,6 +84,7 @@ struct example_setting {
     const char *release; /* of Slurm; 24.11 if none is named */
     const char *history; /* of the wrong and the right job alike, as a history file holds it */
     const char *wrong_arguments, *right_arguments; /* after the script's name */
+    const struct inherited *inherited;             /* from an enclosing job */
     struct side_file files[2];
 };
 
@@ -113,7 +114,8 @@ enum obstacle {
     NO_NODE_FITS = 1 << 1,
     TOO_FEW_NODES = 1 << 2,
     OPTIONS_CLASH = 1 << 3,
-    SCRIPT_NOT_FOLLOWED = 1 << 4
+    SCRIPT_NOT_FOLLOWED = 1 << 4,
+    MEMORY_TOO_SMALL = 1 << 5 /* for what its programs are told to take */
 };
 
 uint32_t obstacles_of(const struct subject *subject);
@@ -135,22 +137,15 @@ const char *time_as_hours(const struct subject *subject);
 /* The stated option that says most about the job's size. */
 enum option_id size_option_of(const struct request *request);
 
-/* advice.c. Advice is a string of sbatch options. */
-/* Whether it clears this finding and raises no new one. */
-bool advice_works(const struct subject *subject, const struct finding *finding, const char *options);
-/* The first that works, or else the first. NULL entries are skipped. */
-const char *best_advice(const struct subject *subject, const struct finding *finding,
-                        const char *const *choices, size_t count);
-/* Another partition in which the job would be free of this finding, or NULL. */
-const char *better_partition(const struct subject *subject, const struct finding *finding);
+/* sizes.c: each gives sbatch options. */
 /* The job's own memory option, scaled so that `now` megabytes become at most `wanted`. */
 const char *scaled_memory(const struct subject *subject, int64_t now, int64_t wanted);
 /* This many tasks on each of this many nodes, in the options that the job already uses. */
 const char *task_options(const struct subject *subject, int64_t nodes, int64_t per_node);
 /* Keeps the job's memory the same when its CPUs change: "" or " --mem-per-cpu=...". */
 const char *same_memory(const struct subject *subject, int64_t new_cpus);
-/* What else to type so that a new -c reaches srun on this release; often "". */
-const char *srun_reminder(const struct subject *subject);
+/* This many GPUs by one of the GPU options, keeping whatever else --gres names. `type` may be NULL. */
+const char *gpus_option(const struct subject *subject, enum option_id id, const char *type, int64_t count);
 
 /* other_standing.c: offers those of the user's other QOS and accounts with which the job would run. */
 void propose_other_standing(const struct subject *subject, struct finding *finding);
@@ -163,21 +158,3 @@ int64_t asked_cores(const struct subject *subject);
 /* Whether it is an array with several tasks at a time; "%1" restarts one piece of work. */
 bool runs_tasks_together(const struct request *request);
 bool fills_nodes(const struct subject *subject, int64_t busy, int64_t cores);
-
-/* ignored.c: lines meant as directives that sbatch skips. */
-struct ignored_directive {
-    uint32_t line;
-    const char *spelling; /* NULL if it is spelt right */
-    bool indented;
-    const char *options;
-};
-
-struct ignored_directives {
-    struct ignored_directive *items;
-    size_t count;
-    uint32_t first_command;
-    bool has_invalid_value;
-    struct request intended; /* the request if they were obeyed */
-};
-
-struct ignored_directives find_ignored_directives(struct arena *arena, const struct job *job);

@@ -26,8 +26,6 @@ bool judge_step(struct arena *arena, const struct step *step, const struct polic
                : step->binds ? "with this --cpu-bind"
                              : "where Slurm binds tasks to cores",
                promised);
-    finding->help =
-        "use \"srun -c $SLURM_CPUS_PER_TASK\", or \"export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK\" before it";
     return true;
 }
 
@@ -52,6 +50,9 @@ bool judge_running_step(struct arena *arena, const struct site *site, const stru
     const struct policy *const policy = partition != NULL ? &partition->policy : &site->policy;
     const enum level level = rule_level(policy, rule);
     *finding = (struct finding){.rule = rule, .level = level == LEVEL_ERROR ? LEVEL_WARNING : level};
+    propose_in_words(&(struct subject){.arena = arena}, finding, "use \"srun -c $SLURM_CPUS_PER_TASK\"");
+    propose_in_words(&(struct subject){.arena = arena}, finding,
+                     "run \"export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK\" before it");
     return level != LEVEL_OFF && judge_step(arena, step, policy, finding) &&
            !words_have(exempt_rules(site, job->person, &job->request), rule->id);
 }

@@ -13,7 +13,6 @@ struct subject subject_of(struct arena *arena, const struct rulebook *book, cons
         .job = job,
         .request = &job->request,
         .book = book,
-        .is_trial = job->skips_advice,
     };
     subject.policy = policy_for(arena, partition != NULL ? &partition->policy : &site->policy,
                                 &subject.standing, &job->request);

@@ -63,7 +63,7 @@ static void check_in_child(struct arena *arena, const void *context, struct text
                 batch.note.seen, &verdict);
     if (!tells_users(book))
         return;
-    const struct style style = {"hygiene: ", false, batch.job.components > 1};
+    const struct style style = {.prefix = "hygiene: ", .names_components = batch.job.components > 1};
     put_notices(reply, &style, verdict.notices);
     put_findings(reply, &style, verdict.shown);
     put_footer(reply, &style, book->site, verdict.shown, true);

@@ -184,7 +184,7 @@ void check_step(void)
         review_cpus_per_task(arena, &review);
     if (review.book == NULL)
         return;
-    const struct style style = {"srun: hygiene: ", wants_colour(STDERR_FILENO), false};
+    const struct style style = style_for(STDERR_FILENO, "srun: hygiene: ");
     struct text text = {.arena = arena};
     put_findings(&text, &style, review.verdict.shown);
     put_footer(&text, &style, review.book->site, review.verdict.shown, false);

@@ -4,12 +4,14 @@
 #include "base/version.h"
 #include "job/gather.h"
 #include "report/findings.h"
+#include "report/offer.h"
 #include "request/directives.h"
 #include "rules/allocation.h"
 #include "rules/step.h"
 #include "spank/latch.h"
 #include "spank/options.h"
 #include "spank/plugin.h"
+#include "spank/repeats.h"
 #include "spank/script.h"
 
 #include <stdlib.h>
@@ -27,11 +29,13 @@ static struct {
     enum audience reader;
 } submission;
 
-static struct style client_style(bool colour)
+static struct style client_style(bool on_stderr)
 {
     static const char *const prefixes[] = {"sbatch: hygiene: ", "salloc: hygiene: ", "srun: hygiene: "};
-    return (struct style){prefixes[submission.job.client], colour && wants_colour(STDERR_FILENO),
-                          submission.job.components > 1};
+    const char *const prefix = prefixes[submission.job.client];
+    struct style style = on_stderr ? style_for(STDERR_FILENO, prefix) : (struct style){.prefix = prefix};
+    style.names_components = submission.job.components > 1;
+    return style;
 }
 
 static void give_up(const char *cause)
@@ -69,12 +73,20 @@ static void add_own_options(struct request *request)
     add_users_word(&plugin.arena, &plugin.own_options, getenv("SLURM_HYGIENE_ALLOW"), request);
 }
 
-static const char *render(const struct verdict *verdict, bool colour)
+static const char *render(const struct verdict *verdict, bool on_stderr)
 {
-    const struct style style = client_style(colour);
+    const struct style style = client_style(on_stderr);
     struct text text = {.arena = &plugin.arena};
     put_notices(&text, &style, verdict->notices);
+    if (on_stderr && submission.job.client == CLIENT_SBATCH && !verdict->rejects &&
+        were_just_shown(&plugin.arena, verdict->shown)) {
+        put_findings_briefly(&text, &style, verdict->shown);
+        return text_string(&text);
+    }
     put_findings(&text, &style, verdict->shown);
+    const char *const offer = offer_to_mend(&plugin.arena, verdict->shown);
+    if (offer != NULL)
+        put_remark(&text, &style, offer);
     put_footer(&text, &style, submission.book->site, verdict->shown, !is_command_line(&submission.job));
     if (verdict->rejects)
         text_printf(&text, "%sthe job was refused\n", style.prefix);

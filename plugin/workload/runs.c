@@ -149,6 +149,8 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
         words.items[0].place.start > run->place.start && words.items[0].place.end <= run->place.end)
         run->place = (struct place){run->place.source, words.items[0].place.line, words.items[0].place.start,
                                     run->place.end};
+    if (context->container == NULL)
+        run->launcher_place = start_of(run->place);
     const bool guessed = apply_conventions(follower, run);
     run->stays_local = !does.held_back && (does.stays_local || (guessed && !may_launch(follower, &does)));
     note_knowledge(follower, run);

@@ -35,8 +35,9 @@ enum thread_source {
 
 /* One command that computes. */
 struct run {
-    struct place place;  /* from its program's name to its last word */
-    struct fields words; /* the name first; none for code that was not read */
+    struct place place;          /* from its program's name to its last word */
+    struct place launcher_place; /* where srun could go; nowhere inside a container */
+    struct fields words;         /* the name first; none for code that was not read */
     const char *program;
     struct behaviour does;
     struct range threads; /* the cores of one copy, after the counting conventions */

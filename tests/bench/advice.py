@@ -124,7 +124,8 @@ def run_cases(bench: Bench, site: str) -> None:
 def run_jobs(bench: Bench, site: str, jobs: Path) -> None:
     for row in faulty_rows(jobs / "jobs.tsv", site):
         folder = bench.fresh_folder()
-        shutil.copytree(jobs / row["name"], folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("fixed*"))
+        shutil.copytree(jobs / row["name"], folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("fixed*"), copy_function=shutil.copyfile)
+        folder.chmod(0o755)
         others = [path.name for path in folder.iterdir() if path.is_file() and path.name != "job.sh"]
         bench.measure("faulty", folder, ["job.sh", *others], [])
 

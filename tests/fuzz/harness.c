@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include "report/findings.h"
+#include "report/sarif.h"
 #include "request/directives.h"
 
 #include <stdlib.h>
@@ -43,9 +44,13 @@ void judge_script(struct arena *arena, const struct site *site, const char *scri
     struct text text = {.arena = arena};
     (void)read_directives(arena, script, 0, &job.request);
     judge(arena, rulebook_new(arena, site), &job, &verdict);
-    put_findings(&text, &(struct style){.prefix = ""}, verdict.shown);
-    for (size_t i = 0; i < verdict.shown.count; i++)
-        put_finding_json(&text, &verdict.shown.items[i], "job.sh");
+    put_findings(&text, &(struct style){.prefix = "", .width = strlen(script) % 2 * 40}, verdict.shown);
+    for (size_t i = 0; i < verdict.shown.count; i++) {
+        const struct record record =
+            record_of(arena, &verdict.shown.items[i], &(struct provenance){.script = "job.sh"});
+        put_record_json(&text, &record);
+        put_sarif_result(&text, &record, true);
+    }
     for (size_t i = 0; i < text.length; i++)
         if ((unsigned char)text.bytes[i] < ' ' && text.bytes[i] != '\n')
             abort();

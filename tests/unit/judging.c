@@ -1,5 +1,7 @@
 #include "judging.h"
 
+#include "fix/solver.h"
+#include "report/findings.h"
 #include "request/directives.h"
 
 struct site *test_site(const char *extra)
@@ -51,6 +53,7 @@ const char *judge_to_text(const struct site *site, const struct job *job)
     struct verdict verdict = {0};
     struct text text = {.arena = &arena};
     judge(&arena, rulebook_new(&arena, site), job, &verdict);
+    advise(&arena, verdict.shown);
     for (size_t i = 0; i < verdict.shown.count; i++) {
         const struct finding *const finding = &verdict.shown.items[i];
         text_item(&text, "\n",

@@ -19,40 +19,99 @@ static const struct placement *kindest(const struct placement *spread)
     return spread != NULL && spread->packed->gpus > spread->gpus ? spread->packed : spread;
 }
 
-static bool check(const struct subject *subject, struct finding *finding)
+/* What comes with the job's GPUs on one kind of node, and how far the job goes beyond that. */
+struct share {
+    const struct placement *placement;
+    int64_t cpus, memory;
+    int64_t taken_memory;
+    bool many_cpus, much_memory;
+    bool is_the_sites; /* the site set the figure that is passed */
+    int64_t gpus;      /* whose share the job takes */
+};
+
+/* A share that the site sets is a limit. One that follows from the node's shape is only passed by a job that
+ * takes all that a further GPU should have. */
+static struct share share_on(const struct subject *subject, const struct placement *placement)
 {
     const struct policy *const policy = subject->policy;
-    const struct fit *const fit = &subject->fit;
-    const struct placement *const placement = kindest(fit->commonest);
-    if (placement == NULL || fit->whole_node || placement->gpus == 0 ||
-        placement->gpus >= placement->kind->gpus)
-        return false;
+    const struct node_kind *const kind = placement->kind;
     const int64_t gpus = placement->gpus;
-    const int64_t allowed =
-        times(policy->cores_per_gpu, gpus) * (placement->usable_cpus / placement->kind->cores);
-    const int64_t memory = times(policy->memory_per_gpu, gpus);
-    const bool many_cpus = allowed > 0 && placement->asked_cpus > allowed;
-    const bool much_memory = memory > 0 && placement->memory > memory;
-    if (!many_cpus && !much_memory)
+    const int64_t cpus_each =
+        (policy->cores_per_gpu > 0 ? policy->cores_per_gpu : most(kind->cores / kind->gpus, 1)) *
+        (placement->usable_cpus / kind->cores);
+    const int64_t memory_each =
+        policy->memory_per_gpu > 0 ? policy->memory_per_gpu : most(kind->memory / kind->gpus, 1);
+    const bool takes_all = states(subject->request, OPT_MEM) && number_of(subject->request, OPT_MEM) == 0;
+    struct share share = {placement, times(cpus_each, gpus), times(memory_each, gpus),
+                          .taken_memory = takes_all ? kind->memory : placement->memory};
+    share.many_cpus = placement->asked_cpus > share.cpus + (policy->cores_per_gpu > 0 ? 0 : cpus_each - 1);
+    share.much_memory =
+        share.taken_memory > share.memory + (policy->memory_per_gpu > 0 ? 0 : memory_each - 1);
+    share.is_the_sites = share.many_cpus ? policy->cores_per_gpu > 0 : policy->memory_per_gpu > 0;
+    share.gpus =
+        least(most(divide_up(placement->asked_cpus, cpus_each), divide_up(share.taken_memory, memory_each)),
+              kind->gpus);
+    return share;
+}
+
+/* False if the job keeps to its share on any kind of node that it may get. */
+static bool find_excess(const struct subject *subject, struct share *excess)
+{
+    const struct fit *const fit = &subject->fit;
+    for (size_t i = 0; i < fit->placement_count; i++) {
+        if (fit->placements[i].misfit != FITS)
+            continue;
+        const struct placement *const placement = kindest(&fit->placements[i]);
+        if (placement->gpus == 0 || placement->gpus >= placement->kind->gpus)
+            return false;
+        const struct share share = share_on(subject, placement);
+        if (!share.many_cpus && !share.much_memory)
+            return false;
+        if (&fit->placements[i] == fit->commonest)
+            *excess = share;
+    }
+    return excess->placement != NULL;
+}
+
+static void propose_fixes(const struct subject *subject, struct finding *finding, const struct share *share)
+{
+    const struct request *const request = subject->request;
+    const struct placement *const placement = share->placement;
+    const int64_t then_asked = share->many_cpus && states(request, OPT_MEM_PER_CPU)
+                                   ? times(number_of(request, OPT_MEM_PER_CPU), share->cpus)
+                                   : share->taken_memory;
+    struct fix *const smaller = propose(subject, finding, FIX_CHOICE, NULL);
+    if (share->many_cpus)
+        fix_options(smaller, "%s", fewer_cpus(subject, placement->tasks, share->cpus, placement->gpus));
+    if (share->much_memory && then_asked > share->memory)
+        fix_options(smaller, "%s",
+                    scaled_memory(subject, states(request, OPT_MEM) ? 0 : then_asked, share->memory));
+    const enum option_id id = gpu_option(request);
+    if (id == OPT_GRES || id == OPT_GPUS_PER_NODE)
+        propose_options(subject, finding, "if the program can use that many GPUs", "%s",
+                        gpus_option(subject, id, request->option[id].gpu_type, share->gpus));
+}
+
+static bool check(const struct subject *subject, struct finding *finding)
+{
+    struct share share = {0};
+    if (subject->fit.whole_node || !find_excess(subject, &share))
         return false;
-    const char *const fewer = many_cpus ? fewer_cpus(subject, placement->tasks, allowed, gpus) : NULL;
-    const int64_t then_asked = many_cpus && states(subject->request, OPT_MEM_PER_CPU)
-                                   ? times(number_of(subject->request, OPT_MEM_PER_CPU), allowed)
-                                   : placement->memory;
-    const char *const less =
-        memory > 0 && then_asked > memory ? scaled_memory(subject, then_asked, memory) : NULL;
+    const int64_t gpus = share.placement->gpus;
     point_at(subject, finding,
-             many_cpus ? size_option_of(subject->request) : memory_option(subject->request));
+             share.many_cpus ? size_option_of(subject->request) : memory_option(subject->request));
     finding->message =
-        format(subject->arena, "this job takes %s with " I64 " GPU%s, and %s allows %s for each GPU",
-               many_cpus ? format(subject->arena, I64 " CPUs", placement->asked_cpus)
-                         : size_in_words(subject->arena, placement->memory),
-               gpus, plural(gpus), partition_name(subject),
-               many_cpus ? format(subject->arena, I64, allowed / gpus)
-                         : size_in_words(subject->arena, policy->memory_per_gpu));
-    finding->cost = "some of the node's other GPUs cannot be used while it runs";
-    finding->help = format(subject->arena, "use \"%s%s%s\", or ask for more GPUs", or_else(fewer, ""),
-                           fewer != NULL && less != NULL ? " " : "", or_else(less, ""));
+        format(subject->arena, "this job takes %s with " I64 " GPU%s, and %s %s %s for each GPU",
+               share.many_cpus ? format(subject->arena, I64 " CPUs", share.placement->asked_cpus)
+                               : size_in_words(subject->arena, share.taken_memory),
+               gpus, plural(gpus), share.is_the_sites ? partition_name(subject) : "the node",
+               share.is_the_sites ? "allows" : "has",
+               share.many_cpus ? format(subject->arena, I64, share.cpus / gpus)
+                               : size_in_words(subject->arena, share.memory / gpus));
+    set_idle_gpu_cost(subject, finding, times(most(share.gpus - gpus, 1), share.placement->nodes));
+    /* The first edition knew only the site's own shares. */
+    finding->doubtful = !share.is_the_sites && subject->site->edition == FIRST_EDITION;
+    propose_fixes(subject, finding, &share);
     return true;
 }
 
@@ -62,9 +121,10 @@ const struct rule rule_cores_per_gpu = {
     .traits = RESTS_ON_SITE | LIFTABLE,
     .yields_to = "memory-over-limit",
     .check = check,
-    .summary = "The job takes more cores or memory for each GPU than the site allows.",
-    .why = "A GPU cannot be used without cores and memory beside it. A job that takes more than its "
-           "GPUs' share leaves the node's other GPUs idle.",
+    .summary = "The job takes more cores or memory than its GPUs' share of the node.",
+    .why =
+        "A GPU cannot be used without cores and memory beside it. A job that takes more than its "
+        "GPUs' share leaves the node's other GPUs idle. Where the site sets no share, it is the node's cores and memory divided by its GPUs, and the rule fires once the job takes all the share of a further GPU, as --mem=0 does.",
     .wrong = "#SBATCH --partition=a100\n"
              "#SBATCH --gres=gpu:1\n"
              "#SBATCH --cpus-per-task=30\n"
@@ -73,4 +133,5 @@ const struct rule rule_cores_per_gpu = {
              "#SBATCH --gres=gpu:1\n"
              "#SBATCH --cpus-per-task=12\n"
              "./train\n",
+    .example = {.profile = "rockfish"},
 };

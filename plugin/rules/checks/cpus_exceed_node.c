@@ -44,9 +44,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     }
     if (largest == NULL || commonest == NULL)
         return false;
-    const char *const choices[] = {advice_for(subject, largest), advice_for(subject, commonest)};
     const int64_t needed = cpus_for_tasks(subject->request, &fit->demand, fit->demand.node_tasks);
-    const char *const other = better_partition(subject, finding);
     point_at(subject, finding,
              fit->demand.cpus_per_task > largest->usable_cpus ? OPT_CPUS_PER_TASK
                                                               : size_option_of(subject->request));
@@ -59,16 +57,22 @@ static bool check(const struct subject *subject, struct finding *finding)
                : needed <= largest->usable_cpus ? " (--ntasks-per-core gives each task whole cores)"
                                                 : "");
     finding->cost = "Slurm will refuse the job, or it will never start";
-    finding->help =
-        format(subject->arena, "use \"%s\"%s", best_advice(subject, finding, choices, COUNT_OF(choices)),
-               other != NULL ? format(subject->arena, ", or \"--partition=%s\"", other) : "");
+    propose_options(subject, finding, NULL, "%s", advice_for(subject, largest));
+    as_fallback(propose_options(subject, finding, NULL, "%s", advice_for(subject, commonest)));
+    if (fit->demand.node_tasks <= commonest->usable_cpus)
+        as_fallback(propose_options(subject, finding, NULL, "--cpus-per-task=" I64,
+                                    commonest->usable_cpus / fit->demand.node_tasks));
+    const int64_t per_node = most(commonest->usable_cpus / fit->demand.cpus_per_task, 1);
+    as_fallback(propose_options(subject, finding, "if fewer tasks will do", "%s",
+                                task_options(subject, fit->demand.nodes.low, per_node)));
+    propose_other_partition(subject, finding, "which has larger nodes");
     return true;
 }
 
 const struct rule rule_cpus_exceed_node = {
     .id = "cpus-exceed-node",
     .level = LEVEL_WARNING,
-    .traits = RESTS_ON_SITE | AT_SUBMISSION,
+    .traits = KEEPS_FROM_RUNNING | RESTS_ON_SITE | AT_SUBMISSION,
     .check = check,
     .summary = "A task, or the tasks of one node, need more CPUs than any node has.",
     .why = "The CPUs of one task are always on one node. Slurm refuses the job with \"Requested node "
@@ -77,4 +81,5 @@ const struct rule rule_cpus_exceed_node = {
              "./assemble\n",
     .right = "#SBATCH --cpus-per-task=32\n"
              "./assemble\n",
+    .example = {.profile = "graham"},
 };

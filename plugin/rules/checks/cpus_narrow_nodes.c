@@ -18,22 +18,20 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (common == NULL || common->kind->count <= fit->fitting_nodes || cpus <= common->usable_cpus)
         return false;
     const int64_t nodes = divide_up(demand->tasks, most(common->usable_cpus / demand->cpus_per_task, 1));
-    const char *const choices[] = {
-        demand->node_tasks > 1 && demand->cpus_per_task <= common->usable_cpus
-            ? task_options(subject, nodes, divide_up(demand->tasks, nodes))
-            : NULL,
-        demand->node_tasks <= common->usable_cpus
-            ? format(subject->arena, "--cpus-per-task=" I64, common->usable_cpus / demand->node_tasks)
-            : NULL,
-        task_options(subject, demand->nodes.low, most(common->usable_cpus / demand->cpus_per_task, 1)),
-    };
     point_at(subject, finding, size_option_of(subject->request));
     finding->message =
         format(subject->arena, I64 " CPUs on one node fit " I64 " of the " I64 " nodes; most have " I64, cpus,
                fit->fitting_nodes, fit->candidate_nodes, common->usable_cpus);
     finding->cost = "a longer wait in the queue";
-    finding->help =
-        format(subject->arena, "use \"%s\"", best_advice(subject, finding, choices, COUNT_OF(choices)));
+    if (demand->node_tasks > 1 && demand->cpus_per_task <= common->usable_cpus)
+        propose_options(subject, finding, NULL, "%s",
+                        task_options(subject, nodes, divide_up(demand->tasks, nodes)));
+    if (demand->node_tasks <= common->usable_cpus)
+        as_fallback(propose_options(subject, finding, NULL, "--cpus-per-task=" I64,
+                                    common->usable_cpus / demand->node_tasks));
+    as_fallback(propose_options(
+        subject, finding, "if fewer tasks will do", "%s",
+        task_options(subject, demand->nodes.low, most(common->usable_cpus / demand->cpus_per_task, 1))));
     return true;
 }
 
@@ -50,4 +48,5 @@ const struct rule rule_cpus_narrow_nodes = {
              "./raytrace  # where most nodes have 32 cores\n",
     .right = "#SBATCH --cpus-per-task=32\n"
              "./raytrace\n",
+    .example = {.profile = "graham"},
 };

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
 #include "rules/step.h"
 
 static bool is_overwritten(const struct subject *subject, struct finding *finding)
@@ -17,9 +17,8 @@ static bool is_overwritten(const struct subject *subject, struct finding *findin
                               "the script sets SLURM_CPUS_PER_TASK to " I64 ", but each task gets the " I64
                               " of --cpus-per-task",
                               number_in(work->overwrite), cpus);
-    finding->help =
-        format(subject->arena, "remove this assignment; to change the count, use \"--cpus-per-task=" I64 "\"",
-               number_in(work->overwrite));
+    propose_options(subject, finding, NULL, "--cpus-per-task=" I64, number_in(work->overwrite));
+    propose_in_words(subject, finding, "remove the assignment, as Slurm sets the variable itself");
     if (number_in(work->overwrite) < cpus)
         set_idle_cost(subject, finding,
                       (cpus - number_in(work->overwrite)) * subject->fit.demand.tasks /
@@ -42,8 +41,9 @@ static bool is_left_over(const struct subject *subject, const struct launch *lau
                    "SLURM_TRES_PER_TASK=cpu=" I64
                    " is left over from the enclosing job, and this job's SLURM_CPUS_PER_TASK will be 1",
                    inherited->tres_cpus);
-        finding->help =
-            "add \"--cpus-per-task=1\", or run \"unset SLURM_CPUS_PER_TASK SLURM_TRES_PER_TASK\" before sbatch";
+        fix_options(propose(subject, finding, FIX_SURE, NULL), "--cpus-per-task=1");
+        propose_in_words(subject, finding,
+                         "run \"unset SLURM_CPUS_PER_TASK SLURM_TRES_PER_TASK\" before sbatch");
         finding->cost = "srun will stop with a fatal error once the job starts";
     } else if (launch->sees_old_srun_cpus && inherited->srun_cpus != cpus &&
                srun_forgets_cpus_per_task(release)) {
@@ -52,7 +52,7 @@ static bool is_left_over(const struct subject *subject, const struct launch *lau
                    "SRUN_CPUS_PER_TASK=" I64 " is left over from the enclosing job, and this job has " I64
                    " CPU%s a task",
                    inherited->srun_cpus, cpus, plural(cpus));
-        finding->help = "run \"unset SRUN_CPUS_PER_TASK\" before sbatch";
+        propose_line_on_top(subject, finding, "unset SRUN_CPUS_PER_TASK");
         finding->cost = "srun will ask for the wrong number of CPUs, and fail if they are too many";
     }
     return finding->message != NULL;
@@ -76,6 +76,21 @@ static bool is_not_inherited(const struct subject *subject, const struct launch 
            judge_step(subject->arena, &step, subject->policy, finding);
 }
 
+static void propose_own_counts(const struct subject *subject, struct finding *finding)
+{
+    const char *const option = is_command_line(subject->job)
+                                   ? format(subject->arena, " -c " I64, subject->fit.demand.cpus_per_task)
+                                   : " -c $SLURM_CPUS_PER_TASK";
+    struct fix *const fix = propose(subject, finding, FIX_SURE, NULL);
+    for (size_t i = 0; i < subject->work.launch_count; i++) {
+        const struct launch *const launch = subject->work.launches[i];
+        if (launch->role == ROLE_SRUN && launch->cpus_per_task == 0 &&
+            is_not_inherited(subject, launch, &(struct finding){0}))
+            fix_replace(fix, end_of(launch->name_place), option);
+    }
+    as_fallback(propose_in_words(subject, finding, "use \"srun%s\"", option));
+}
+
 static bool check(const struct subject *subject, struct finding *finding)
 {
     if (is_overwritten(subject, finding))
@@ -83,9 +98,14 @@ static bool check(const struct subject *subject, struct finding *finding)
     for (size_t i = 0; i < subject->work.launch_count && subject->job->client != CLIENT_SRUN; i++) {
         const struct launch *const launch = subject->work.launches[i];
         finding->place = launch->place;
-        if (launch->role == ROLE_SRUN && launch->cpus_per_task == 0 &&
-            (is_left_over(subject, launch, finding) || is_not_inherited(subject, launch, finding)))
+        if (launch->role != ROLE_SRUN || launch->cpus_per_task != 0)
+            continue;
+        if (is_left_over(subject, launch, finding))
             return true;
+        if (is_not_inherited(subject, launch, finding)) {
+            propose_own_counts(subject, finding);
+            return true;
+        }
     }
     return false;
 }
@@ -105,4 +125,5 @@ const struct rule rule_cpus_per_task_mismatch = {
              "./assemble --threads $SLURM_CPUS_PER_TASK\n",
     .right = "#SBATCH --cpus-per-task=12\n"
              "./assemble --threads $SLURM_CPUS_PER_TASK\n",
+    .example = {.profile = "graham"},
 };

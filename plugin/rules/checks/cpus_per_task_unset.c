@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
 
 /* The cores that the job pays for. */
 static int64_t held_cores(const struct subject *subject)
@@ -29,22 +29,35 @@ static bool costs_something(const struct subject *subject, const struct unset_us
             (!fills_nodes(subject, subject->work.most_counted, cores) && !uses_gpus(subject->request)));
 }
 
-static const char *advise(const struct subject *subject, const struct unset_use *use)
+static void propose_cpus(const struct subject *subject, struct finding *finding, const struct unset_use *use)
 {
     const struct fit *const fit = &subject->fit;
     const int64_t nodes =
         fit->smallest != NULL && fit->whole_node ? fit->smallest->nodes : fit->demand.nodes.low;
     const int64_t node_cores = most(held_cores(subject) / nodes, 1);
     if (use->launch != NULL || subject->work.launch_count > 0) {
-        const int64_t cpus = most(held_cores(subject) / fit->demand.tasks, 1);
-        return format(subject->arena, "add \"--cpus-per-task=" I64 "\"%s", cpus,
-                      cpus > 1 ? srun_reminder(subject) : "");
+        propose_options(subject, finding, NULL, "--cpus-per-task=" I64,
+                        most(held_cores(subject) / fit->demand.tasks, 1));
+        return;
     }
     const char *const one_task = task_options(subject, 1, 1);
-    if (node_cores == 1 && *one_task == '\0')
-        return "add \"--cpus-per-task=1\", or as many CPUs as the program can use";
-    return format(subject->arena, "use \"%s%s--cpus-per-task=" I64 "\"", one_task,
-                  *one_task != '\0' ? " " : "", node_cores);
+    propose_options(subject, finding, node_cores == 1 ? "with as many CPUs as the program can use" : NULL,
+                    "%s --cpus-per-task=" I64, one_task, node_cores);
+    if (fit->commonest != NULL && node_cores > fit->commonest->kind->cores)
+        as_fallback(propose_options(subject, finding, NULL, "%s --cpus-per-task=" I64, one_task,
+                                    fit->commonest->kind->cores));
+}
+
+/* Apptainer and Singularity each let variables through that carry their own prefix. */
+static void describe_dropped(const struct subject *subject, struct finding *finding)
+{
+    const char *const prefix =
+        words_have(subject->work.commands, "singularity") ? "SINGULARITY" : "APPTAINER";
+    finding->message = "the container gets a clean environment, so SLURM_CPUS_PER_TASK is not set in it";
+    propose_line_on_top(
+        subject, finding,
+        format(subject->arena, "export %sENV_SLURM_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK", prefix));
+    as_fallback(propose_in_words(subject, finding, "pass SLURM_CPUS_PER_TASK on to the program"));
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
@@ -59,7 +72,10 @@ static bool check(const struct subject *subject, struct finding *finding)
             subject->arena, "this job gives no --cpus-per-task, so SLURM_CPUS_PER_TASK is not set and %s",
             use->fallback > 0 ? format(subject->arena, "this line falls back to " I64, use->fallback)
                               : "this line gets no number");
-        finding->help = advise(subject, use);
+        if (use->was_dropped)
+            describe_dropped(subject, finding);
+        else
+            propose_cpus(subject, finding, use);
         if (use->fallback > 0 && idle > 0)
             set_idle_cost(subject, finding, idle);
         else
@@ -90,4 +106,5 @@ const struct rule rule_cpus_per_task_unset = {
              "#SBATCH --cpus-per-task=8\n"
              "export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK\n"
              "./heat3d\n",
+    .example = {.profile = "graham"},
 };

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
 
 static const char *fewer_cpus(const struct subject *subject, const struct run *run, int64_t cpus)
 {
@@ -17,19 +17,26 @@ static const char *fewer_cpus(const struct subject *subject, const struct run *r
                   same_memory(subject, each * ranks));
 }
 
-static const char *more_work(const struct subject *subject, const struct run *run)
+static void propose_more_work(const struct subject *subject, struct finding *finding, const struct run *run)
 {
-    const int64_t factor = subject->fit.demand.cpus / subject->work.peak.amount;
+    const struct demand *const demand = &subject->fit.demand;
+    const struct launch *const launch = run->launch;
+    if (propose_launcher(subject, finding))
+        return;
     if (number_in(run->fan) > 0)
-        return format(subject->arena, "%s" I64, run->fan.spelling, number_in(run->fan) * factor);
-    if (run->launch != NULL && number_in(run->launch->tasks) > 1 &&
-        number_in(run->launch->tasks) < subject->fit.demand.tasks)
-        return format(subject->arena, "%s" I64, run->launch->tasks.spelling, subject->fit.demand.tasks);
-    if (run->does.width.spelling == NULL || run->source != THREADS_SET || subject->work.peak.commands > 1 ||
-        (run->launch == NULL && subject->fit.demand.nodes.high > 1))
-        return NULL;
-    return format(subject->arena, "%s" I64, run->does.width.spelling,
-                  subject->fit.demand.cpus / (subject->work.peak.amount / most(run->threads.high, 1)));
+        propose_count(subject, finding, &run->fan,
+                      number_in(run->fan) * (demand->cpus / subject->work.peak.amount), COUNT_OF_CPUS);
+    else if (launch != NULL && number_in(launch->tasks) > 1 && number_in(launch->tasks) < demand->tasks)
+        propose_count(subject, finding, &launch->tasks, demand->tasks, COUNT_OF_RANKS);
+    else if (launch != NULL && launch->cpus_per_task > 0 && launch->cpus_per_task < demand->cpus_per_task &&
+             run->source == THREADS_ASSUMED)
+        propose_count(subject, finding, &launch->cpus, demand->cpus_per_task, COUNT_OF_CPUS);
+    else if (launch != NULL)
+        propose_more_threads(subject, finding,
+                             subject->work.peak.commands > 1 ? demand->cpus
+                                                             : demand->cpus / most(launch->ranks.high, 1));
+    else if (demand->nodes.high == 1)
+        propose_more_threads(subject, finding, demand->cpus);
 }
 
 /* One program at several widths is a scaling test, whose small runs are deliberate. */
@@ -62,14 +69,12 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t needed = most(busy, times(memory_in_cores(subject), fit->demand.nodes.low));
     if (times(needed, 2) > cores || cores - busy < 2 || is_sweep(work, run))
         return false;
-    const char *const more = more_work(subject, run);
-    const char *const fewer = fewer_cpus(subject, run, needed);
     point_at_run(finding, run);
     finding->claim = AT_MOST;
     finding->message = format(subject->arena, "this job asks for " I64 " CPUs and keeps at most " I64 " busy",
                               fit->demand.cpus, busy);
-    finding->help = more != NULL ? format(subject->arena, "use \"%s\", or \"%s\"", more, fewer)
-                                 : format(subject->arena, "use \"%s\"", fewer);
+    propose_more_work(subject, finding, run);
+    propose_options(subject, finding, NULL, "%s", fewer_cpus(subject, run, needed));
     set_idle_cost(subject, finding, cores - busy);
     return true;
 }
@@ -78,7 +83,8 @@ const struct rule rule_cpus_unused = {
     .id = "cpus-unused",
     .level = LEVEL_WARNING,
     .traits = ABOUT_SCRIPT,
-    .yields_to = "cpus-per-task-unset cpus-per-task-mismatch nodes-unused tasks-not-launched",
+    .yields_to =
+        "launch-duplicated cpus-per-task-unset cpus-per-task-mismatch nodes-unused tasks-not-launched",
     .check = check,
     .summary = "The script uses at most half of the CPUs that the job asks for.",
     .why = "Asking for CPUs does not make a program use them; it has to be told. The rule fires only "
@@ -88,4 +94,5 @@ const struct rule rule_cpus_unused = {
              "bowtie2 --threads 2 -x index -U reads.fq\n",
     .right = "#SBATCH --cpus-per-task=16\n"
              "bowtie2 --threads $SLURM_CPUS_PER_TASK -x index -U reads.fq\n",
+    .example = {.profile = "graham"},
 };

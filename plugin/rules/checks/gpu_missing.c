@@ -14,16 +14,15 @@ static bool check(const struct subject *subject, struct finding *finding)
         per_gpu > 0
             ? divide_up(times(subject->fit.demand.node_tasks, subject->fit.demand.cpus_per_task), per_gpu)
             : 1;
-    const char *const choices[] = {"--gres=gpu:1", format(subject->arena, "--gres=gpu:" I64, gpus),
-                                   format(subject->arena, "--gres=gpu:" I64, partition->kinds[0]->gpus)};
-    const char *const other = better_partition(subject, finding);
     point_at(subject, finding, OPT_PARTITION);
     finding->message =
         format(subject->arena, "partition %s is for GPU jobs, and this job asks for no GPU", partition->name);
     finding->cost = "the job will find no GPU, and may keep one from being used";
-    finding->help = format(
-        subject->arena, "add \"%s\"%s", best_advice(subject, finding, choices, COUNT_OF(choices)),
-        other != NULL ? format(subject->arena, ", or use \"--partition=%s\" if it needs none", other) : "");
+    const int64_t counts[] = {1, gpus, partition->kinds[0]->gpus};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        as_fallback(
+            propose_options(subject, finding, NULL, "%s", gpus_option(subject, OPT_GRES, NULL, counts[i])));
+    propose_other_partition(subject, finding, "if it needs none");
     return true;
 }
 
@@ -40,4 +39,5 @@ const struct rule rule_gpu_missing = {
     .right = "#SBATCH --partition=a100\n"
              "#SBATCH --gres=gpu:1\n"
              "./train\n",
+    .example = {.profile = "rockfish"},
 };

@@ -20,18 +20,15 @@ static const struct gpu_set *survey(const struct subject *subject, const char *t
     return best;
 }
 
-static const char *advise(const struct subject *subject, enum option_id id, const struct gpu_set *set)
+static const char *fewer_gpus(const struct subject *subject, enum option_id id, const struct gpu_set *set)
 {
     const struct demand *const demand = &subject->fit.demand;
     const struct stated *const stated = &subject->request->option[id];
     const int64_t room = id == OPT_GPUS            ? set->count * demand->nodes.high
                          : id == OPT_GPUS_PER_TASK ? set->count / demand->node_tasks
                                                    : set->count;
-    const char *const type =
-        stated->gpu_type != NULL && set->type != NULL ? format(subject->arena, "%s:", set->type) : "";
-    const char *const option =
-        format(subject->arena, "--%s=%s%s" I64, option_name(id), id == OPT_GRES ? "gpu:" : "", type,
-               most(least(stated->number, room), 1));
+    const char *const option = gpus_option(subject, id, stated->gpu_type != NULL ? set->type : NULL,
+                                           most(least(stated->number, room), 1));
     const int64_t tasks = times(number_of(subject->request, OPT_NTASKS_PER_GPU), least(stated->number, room));
     if (tasks > 0 && tasks < number_of(subject->request, OPT_NTASKS))
         return format(subject->arena, "%s --ntasks=" I64, option, tasks);
@@ -49,27 +46,29 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t gpus = subject->fit.placements[0].gpus;
     struct words offers = {0};
     const struct gpu_set *const best = survey(subject, type, &offers);
-    const char *const other = better_partition(subject, finding);
     point_at(subject, finding, id);
     finding->message = format(
         subject->arena, "this job needs " I64 " %.40s%sGPU%s on a node, and the nodes for it in %s have %s",
         gpus, or_else(type, ""), type != NULL ? " " : "", plural(gpus), partition_name(subject),
         best != NULL ? words_join(subject->arena, offers, " or ") : "none");
     finding->cost = "Slurm will refuse the job, or it will never start";
-    if (other != NULL)
-        finding->help =
-            format(subject->arena, "use \"--partition=%s\"%s", other,
-                   best != NULL ? format(subject->arena, ", or \"%s\"", advise(subject, id, best)) : "");
-    else
-        finding->help = best != NULL ? format(subject->arena, "use \"%s\"", advise(subject, id, best))
-                                     : format(subject->arena, "remove \"%s\"", written(subject, id));
+    propose_other_partition(subject, finding, NULL);
+    if (best != NULL) {
+        propose_options(subject, finding, NULL, "%s", fewer_gpus(subject, id, best));
+        return true;
+    }
+    static const enum option_id needing_gpus[] = {OPT_CPUS_PER_GPU, OPT_MEM_PER_GPU, OPT_NTASKS_PER_GPU};
+    struct fix *const none = propose(subject, finding, FIX_CHOICE, "if the program can do without");
+    fix_clear(none, id);
+    for (size_t i = 0; i < COUNT_OF(needing_gpus); i++)
+        fix_clear(none, needing_gpus[i]);
     return true;
 }
 
 const struct rule rule_gpu_unavailable = {
     .id = "gpu-unavailable",
     .level = LEVEL_WARNING,
-    .traits = RESTS_ON_SITE | AT_SUBMISSION,
+    .traits = KEEPS_FROM_RUNNING | RESTS_ON_SITE | AT_SUBMISSION,
     .check = check,
     .summary = "No node has that type of GPU, or that many.",
     .why = "Slurm refuses the job without saying what exists. --gres and --gpus-per-node count GPUs on "
@@ -78,4 +77,5 @@ const struct rule rule_gpu_unavailable = {
              "./train  # where the GPUs are tesla, quadro and pascal\n",
     .right = "#SBATCH --gres=gpu:tesla:1\n"
              "./train\n",
+    .example = {.profile = "upf"},
 };

@@ -6,8 +6,8 @@ static int64_t room_on(const struct subject *subject, const struct node_kind *ki
     return ceiling > 0 ? least(kind->memory, times(ceiling, node_cpus(kind))) : kind->memory;
 }
 
-static const char *advise(const struct subject *subject, const struct finding *finding,
-                          const struct placement *roomiest)
+static void propose_less(const struct subject *subject, struct finding *finding,
+                         const struct placement *roomiest)
 {
     const struct policy *const policy = subject->policy;
     const int64_t asked = states(subject->request, OPT_MEM_PER_CPU) && !subject->fit.whole_node
@@ -23,23 +23,30 @@ static const char *advise(const struct subject *subject, const struct finding *f
                                           least(policy->max_memory_per_cpu, room / roomiest->usable_cpus)))
                      : scaled_memory(subject, asked, room);
     const int64_t share = roomiest->kind->memory / roomiest->usable_cpus * roomiest->asked_cpus;
-    const char *const choices[] = {
-        largest,
-        policy->memory_limit_per_node > 0
-            ? scaled_memory(subject, asked, least(room, policy->memory_limit_per_node))
-            : NULL,
-        format(subject->arena, "%s --exclusive",
-               states(subject->request, OPT_MEM_PER_CPU)
-                   ? scaled_memory(subject,
-                                   times(number_of(subject->request, OPT_MEM_PER_CPU), roomiest->usable_cpus),
-                                   room)
-                   : largest),
-        scaled_memory(subject, asked,
-                      policy->max_memory_per_cpu > 0
-                          ? least(share, times(policy->max_memory_per_cpu, roomiest->asked_cpus))
-                          : share),
-    };
-    return best_advice(subject, finding, choices, COUNT_OF(choices));
+    propose_options(subject, finding, NULL, "%s", largest);
+    if (policy->memory_limit_per_node > 0)
+        as_fallback(
+            propose_options(subject, finding, NULL, "%s",
+                            scaled_memory(subject, asked, least(room, policy->memory_limit_per_node))));
+    if (!subject->fit.whole_node)
+        as_fallback(propose_options(subject, finding, NULL, "--mem=%s --exclusive",
+                                    size_option(subject->arena, tidy_size_down(room))));
+    const int64_t ceiling = times(policy->max_memory_per_cpu, roomiest->asked_cpus);
+    as_fallback(propose_options(subject, finding, "if that is enough", "%s",
+                                scaled_memory(subject, asked, ceiling > 0 ? least(share, ceiling) : share)));
+}
+
+/* A little less is no loss. Much less may be too little, so nodes that have it all come first. */
+static void propose_fixes(const struct subject *subject, struct finding *finding,
+                          const struct placement *roomiest)
+{
+    const bool is_near = times(roomiest->memory, 100 - subject->policy->narrow_margin) <=
+                         times(room_on(subject, roomiest->kind), 100);
+    if (is_near)
+        propose_less(subject, finding, roomiest);
+    propose_other_partition(subject, finding, "which has such nodes");
+    if (!is_near)
+        propose_less(subject, finding, roomiest);
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
@@ -58,7 +65,6 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t gigabytes = roomiest->memory / GIGABYTE;
     const bool decimal = states(subject->request, OPT_MEM) && roomiest->memory % GIGABYTE == 0 &&
                          gigabytes * 1000 * 1000 / 1048576 * 1000 <= roomiest->kind->memory + GIGABYTE;
-    const char *const other = better_partition(subject, finding);
     point_at(subject, finding, memory_option(subject->request));
     if (roomiest->memory > room)
         finding->message = format(
@@ -78,22 +84,19 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (subject->policy->ignores_memory && fit->whole_node) {
         finding->cost = format(subject->arena, "nothing is gained: %s gives every job all of a node's memory",
                                cluster_name(subject));
-        finding->help =
-            format(subject->arena, "remove \"%s\"", written(subject, memory_option(subject->request)));
+        fix_clear(propose(subject, finding, FIX_SURE, NULL), memory_option(subject->request));
         finding->doubtful = true; /* the site may drop the option before Slurm weighs it */
         return true;
     }
     finding->cost = "Slurm will refuse the job, or it will never start";
-    finding->help = format(
-        subject->arena, "use \"%s\"%s", advise(subject, finding, roomiest),
-        other != NULL ? format(subject->arena, ", or \"--partition=%s\", which has such nodes", other) : "");
+    propose_fixes(subject, finding, roomiest);
     return true;
 }
 
 const struct rule rule_memory_exceeds_node = {
     .id = "memory-exceeds-node",
     .level = LEVEL_WARNING,
-    .traits = RESTS_ON_SITE | AT_SUBMISSION,
+    .traits = KEEPS_FROM_RUNNING | RESTS_ON_SITE | AT_SUBMISSION,
     .check = check,
     .summary = "No node that the job may use has that much memory.",
     .why = "Slurm refuses such a job, often without a word about memory. Its G is 1024 M, so a node sold "
@@ -105,4 +108,5 @@ const struct rule rule_memory_exceeds_node = {
     .right = "#SBATCH --ntasks-per-node=40\n"
              "#SBATCH --mem=0\n"
              "mpirun ./ocean\n",
+    .example = {.profile = "niagara"},
 };

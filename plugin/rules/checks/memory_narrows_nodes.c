@@ -36,7 +36,7 @@ static bool check(const struct subject *subject, struct finding *finding)
         format(subject->arena, "%s fits " I64 " node%s, and a little less would fit " I64,
                memory_in_words(subject, asked), fit->fitting_nodes, plural(fit->fitting_nodes), widest);
     finding->cost = "a longer wait in the queue";
-    finding->help = format(subject->arena, "use \"%s\"", advice);
+    propose_options(subject, finding, NULL, "%s", advice);
     return true;
 }
 
@@ -56,4 +56,5 @@ const struct rule rule_memory_narrows_nodes = {
     .right = "#SBATCH --cpus-per-task=32\n"
              "#SBATCH --mem=125G\n"
              "./assemble\n",
+    .example = {.profile = "graham"},
 };

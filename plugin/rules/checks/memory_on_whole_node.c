@@ -1,6 +1,15 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
 
 enum { NEARLY_ALL_PERCENT = 80 };
+
+static bool keeps_node_busy(const struct subject *subject)
+{
+    const struct placement *const placement = subject->fit.smallest;
+    const struct workload *const work = &subject->work;
+    const int64_t busy = most(subject->fit.demand.cpus,
+                              work->peak.amount < UNBOUNDED ? work->peak.amount : work->most_counted);
+    return work->may_fill || fills_nodes(subject, busy, times(placement->nodes, placement->kind->cores));
+}
 
 static bool check(const struct subject *subject, struct finding *finding)
 {
@@ -33,7 +42,7 @@ static bool check(const struct subject *subject, struct finding *finding)
             format(subject->arena, "%s has no effect: %s gives every job the whole node and all of its %s",
                    asked, cluster_name(subject), all);
         finding->cost = "none, but the script misleads whoever reads it";
-        finding->help = format(subject->arena, "remove \"%s\"", written(subject, id));
+        fix_clear(propose(subject, finding, FIX_SURE, NULL), id);
         finding->doubtful = true; /* no job is refused for an option that does nothing */
     } else {
         finding->message =
@@ -42,8 +51,9 @@ static bool check(const struct subject *subject, struct finding *finding)
         finding->cost =
             format(subject->arena, "%s that nobody can use, and a job that is killed if it needs them",
                    size_in_words(subject->arena, kind->memory - fit->commonest->memory));
-        finding->help = format(subject->arena, "use \"%s\"%s, which means all of it", option,
-                               id != OPT_MEM ? " in place of --mem-per-cpu" : "");
+        if (!keeps_node_busy(subject))
+            propose_sharing(subject, finding, false);
+        propose_options(subject, finding, "which means all of it", "%s", option);
     }
     return true;
 }
@@ -64,4 +74,5 @@ const struct rule rule_memory_on_whole_node = {
     .right = "#SBATCH --ntasks-per-node=40\n"
              "#SBATCH --mem=0\n"
              "mpirun ./flow\n",
+    .example = {.profile = "niagara"},
 };

@@ -36,8 +36,6 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (asked <= allowed)
         return false;
     const int64_t share = placement->kind->memory / placement->usable_cpus * placement->asked_cpus;
-    const char *const choices[] = {scaled_memory(subject, stated, allowed),
-                                   scaled_memory(subject, stated, least(allowed, share))};
     point_at(subject, finding, id);
     finding->message = format(
         subject->arena, "%s is above the limit in %s of %s a %s%s", memory_in_words(subject, asked),
@@ -47,8 +45,13 @@ static bool check(const struct subject *subject, struct finding *finding)
             : "");
     finding->cost = format(subject->arena, "%s more than the site allows on each node",
                            size_in_words(subject->arena, asked - allowed));
-    finding->help =
-        format(subject->arena, "use \"%s\"", best_advice(subject, finding, choices, COUNT_OF(choices)));
+    propose_options(subject, finding, NULL, "%s", scaled_memory(subject, stated, allowed));
+    as_fallback(
+        propose_options(subject, finding, NULL, "%s", scaled_memory(subject, stated, least(allowed, share))));
+    if (ceilings[lowest].each == policy->memory_limit_per_core && id == OPT_MEM && !subject->fit.whole_node)
+        propose_options(subject, finding, "if it needs it all", "--cpus-per-task=" I64,
+                        divide_up(divide_up(asked, policy->memory_limit_per_core), tasks));
+    propose_other_partition(subject, finding, "which allows it");
     return true;
 }
 
@@ -67,4 +70,5 @@ const struct rule rule_memory_over_limit = {
     .right = "#SBATCH --cpus-per-task=2\n"
              "#SBATCH --mem=32G\n"
              "./register\n",
+    .example = {.profile = "graham", .site = "memory_limit_per_core = \"16G\";"},
 };

@@ -34,15 +34,12 @@ static int64_t raised_cpus(const struct subject *subject, enum option_id id)
 }
 
 /* The other way out: ask for the cores as well, so that the program can use them. */
-static const char *with_the_cores(const struct subject *subject, const struct finding *finding, int64_t cpus)
+static void propose_the_cores(const struct subject *subject, struct finding *finding, int64_t cpus)
 {
     const int64_t each = divide_up(cpus, subject->fit.demand.tasks);
-    const char *const options = format(subject->arena, "--cpus-per-task=" I64 "%s", each,
-                                       same_memory(subject, each * subject->fit.demand.tasks));
-    if (advice_works(subject, finding, options))
-        return format(subject->arena, "; if it needs it all, use \"%s\" and put those cores to work",
-                      options);
-    return "; if it needs it all, add \"#HYGIENE allow=memory-strands-cores\"";
+    propose_options(subject, finding, "if it needs all that memory, and put those cores to work",
+                    "--cpus-per-task=" I64 "%s", each,
+                    same_memory(subject, each * subject->fit.demand.tasks));
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
@@ -88,12 +85,15 @@ static bool check(const struct subject *subject, struct finding *finding)
                    demand->cpus);
     else
         finding->message =
-            format(subject->arena, "%s is the memory of " I64 " cores, for a job that asks for " I64, asked,
-                   share * nodes, demand->cpus);
+            format(subject->arena, "%s is the memory of " I64 " %s, for a job that asks for " I64, asked,
+                   share * nodes * threads, threads > 1 ? "CPUs" : "cores", demand->cpus);
     const int64_t taken = raised > cpus ? raised : share * threads;
-    finding->help =
-        format(subject->arena, "use \"%s\" if that is enough%s", scaled_memory(subject, stated, fair),
-               with_the_cores(subject, finding, taken * nodes));
+    if (subject->work.memory.amount < fair)
+        propose_options(subject, finding, "if that is enough", "%s", scaled_memory(subject, stated, fair));
+    propose_the_cores(subject, finding, taken * nodes);
+    as_fallback(propose_other_partition(subject, finding, "if it needs all that memory"));
+    as_fallback(propose_in_words(subject, finding, "add \"#HYGIENE allow=%s\" if it needs it all",
+                                 finding->rule->id));
     set_idle_cost(subject, finding, most((taken - cpus) / threads, 1) * nodes);
     return true;
 }
@@ -115,4 +115,5 @@ const struct rule rule_memory_strands_cores = {
     .right = "#SBATCH --cpus-per-task=1\n"
              "#SBATCH --mem=12G\n"
              "./merge_tables\n",
+    .example = {.profile = "graham"},
 };

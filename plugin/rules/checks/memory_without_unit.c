@@ -27,4 +27,5 @@ const struct rule rule_memory_without_unit = {
              "./merge_tables\n",
     .right = "#SBATCH --mem=32G\n"
              "./merge_tables\n",
+    .example = {.profile = "graham"},
 };

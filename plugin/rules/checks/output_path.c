@@ -70,14 +70,21 @@ static void describe_shell_syntax(const struct subject *subject, const char *opt
     finding->message =
         format(subject->arena, "Slurm expands no %s in --%s, so it takes the %s's name as it stands",
                has_variable(path) ? "shell variable" : "~", option, in_folder ? "folder" : "file");
-    if (!has_variable(rewritten) && !starts_at_home(rewritten) && read_only_root(subject, rewritten) == NULL)
-        finding->help = format(subject->arena, "use \"--%s=%s\"", option, rewritten);
-    else
-        finding->help = format(
-            subject->arena,
-            "use \"--%s=%.*s%s\", or write the path out in full (%%u is your user name, %%j the job id)",
-            option, in_folder ? 0 : (int)(name - rewritten), rewritten,
-            has_variable(name) ? "%x-%j.log" : name);
+    if (!has_variable(rewritten) && !starts_at_home(rewritten) &&
+        read_only_root(subject, rewritten) == NULL) {
+        fix_options(propose(subject, finding, FIX_SURE, NULL), "--%s=%s", option, rewritten);
+        as_fallback(propose_options(subject, finding, NULL, "--%s=%s", option, name));
+    } else {
+        const char *const pattern = states(subject->request, OPT_ARRAY) ? "%x-%A_%a" : "%x-%j";
+        propose_options(subject, finding, NULL, "--%s=%.*s%s", option,
+                        in_folder ? 0 : (int)(name - rewritten), rewritten,
+                        has_variable(name)
+                            ? format(subject->arena, "%s.%s", pattern, same(option, "error") ? "err" : "log")
+                            : name);
+        propose_in_words(subject, finding,
+                         "write the path out in full (%%u is your user name, %%j the job id)");
+    }
+    finding->runs_anyway = !in_folder;
     if (!in_folder)
         finding->cost = "the log gets a wrong name";
     else if (may_create)
@@ -104,16 +111,19 @@ static bool check_path(const struct subject *subject, enum option_id id, struct 
         finding->message =
             format(subject->arena, "this job's log goes under %s, which compute nodes of %s cannot write to",
                    root, cluster_name(subject));
-        finding->help = from_there
-                            ? "submit it from a folder that they can write to, such as your scratch space"
-                            : format(subject->arena, "use \"%s\"", here);
+        if (from_there)
+            propose_in_words(subject, finding,
+                             "submit it from a folder that they can write to, such as your scratch space");
+        else
+            propose_options(subject, finding, NULL, "%s", here);
         finding->doubtful = subject->partition == NULL;
     } else if (job->folder_missing[id == OPT_ERROR]) {
         const char *const folder = log_folder(subject->arena, job, id);
         finding->message =
             format(subject->arena,
                    "the folder %s does not exist, and this release of Slurm will not create it", folder);
-        finding->help = format(subject->arena, "run \"mkdir -p %s\" first, or use \"%s\"", folder, here);
+        propose_options(subject, finding, NULL, "%s", here);
+        propose_in_words(subject, finding, "run \"mkdir -p %s\" first", folder);
     }
     return finding->message != NULL;
 }
@@ -128,7 +138,7 @@ static bool check(const struct subject *subject, struct finding *finding)
 const struct rule rule_output_path = {
     .id = "output-path",
     .level = LEVEL_WARNING,
-    .traits = ABOUT_LOG | AT_SUBMISSION,
+    .traits = KEEPS_FROM_RUNNING | ABOUT_LOG | AT_SUBMISSION,
     .check = check,
     .summary = "Slurm will not be able to write the job's log.",
     .why = "The job then fails as it starts and leaves no trace of why. Slurm expands patterns such as "
@@ -138,4 +148,5 @@ const struct rule rule_output_path = {
              "./merge_tables\n",
     .right = "#SBATCH --output=merge-%j.log\n"
              "./merge_tables\n",
+    .example = {.profile = "graham"},
 };

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
 
 /* Which memory variable Slurm will set for this job, or OPTION_COUNT if that is not known. */
 static enum option_id own_memory(const struct subject *subject)
@@ -30,8 +30,7 @@ static bool check(const struct subject *subject, struct finding *finding)
                 subject->arena, "%s is left over from the enclosing job, and clashes with this job's %s",
                 name, memory_variable(memory));
             finding->cost = "srun will stop with a fatal error once the job starts";
-            finding->help =
-                format(subject->arena, "run \"unset %s\" before sbatch, or at the top of this script", name);
+            propose_line_on_top(subject, finding, format(subject->arena, "unset %s", name));
             return true;
         }
         if (launch->sees_old_tasks && !launch->names_tasks && !demand->states_tasks &&
@@ -42,10 +41,8 @@ static bool check(const struct subject *subject, struct finding *finding)
                 " task%s, not " I64,
                 inherited->tasks, inherited->tasks, plural(inherited->tasks), demand->tasks);
             finding->cost = "srun fails, or runs the program the wrong number of times";
-            finding->help =
-                format(subject->arena,
-                       "add \"--ntasks=" I64 "\", or run \"unset SLURM_NTASKS SLURM_NPROCS\" before sbatch",
-                       demand->tasks);
+            fix_options(propose(subject, finding, FIX_SURE, NULL), "--ntasks=" I64, demand->tasks);
+            propose_in_words(subject, finding, "run \"unset SLURM_NTASKS SLURM_NPROCS\" before sbatch");
             return true;
         }
     }
@@ -66,4 +63,5 @@ const struct rule rule_stale_variable = {
     .right = "#SBATCH --mem=4G\n"
              "unset SLURM_MEM_PER_CPU\n"
              "srun ./analyse\n",
+    .example = {.inherited = &(const struct inherited){.memory = OPT_MEM_PER_CPU}},
 };

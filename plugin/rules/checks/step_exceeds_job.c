@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
 
 /* A step, measured against the job. */
 struct step_size {
@@ -31,6 +31,19 @@ static struct step_size measure(const struct subject *subject, const struct laun
     return step;
 }
 
+/* Open MPI starts a rank for each task, and a job that names none has as many as its -c fits into its CPUs.
+ */
+static int64_t slots_for(const struct subject *subject, const struct launch *launch)
+{
+    const struct fit *const fit = &subject->fit;
+    if (!launch->counts_slots || fit->demand.tasks_vary)
+        return UNBOUNDED;
+    if (fit->demand.states_tasks)
+        return fit->demand.tasks;
+    const bool is_known = fit->demand.states_cpus && !fit->whole_node && fit->smallest != NULL;
+    return is_known ? most(fit->most_cpus / fit->demand.cpus_per_task, 1) : UNBOUNDED;
+}
+
 static const char *describe(const struct subject *subject, const struct step_size *step)
 {
     const struct fit *const fit = &subject->fit;
@@ -49,16 +62,15 @@ static const char *describe(const struct subject *subject, const struct step_siz
                 : "",
             step->room_is_nodes ? "'s nodes hold at most" : " has",
             fit->smallest != NULL && !only_rounded_up ? step->room : fit->demand.cpus);
-    if (launch->counts_slots && fit->demand.states_tasks && !fit->demand.tasks_vary &&
-        step->ranks > fit->demand.tasks)
+    const int64_t slots = slots_for(subject, launch);
+    if (step->ranks > slots)
         return format(subject->arena,
                       "%s asks for " I64 " ranks, and Open MPI starts no more than the job's " I64 " task%s",
-                      launch->name, step->ranks, fit->demand.tasks, plural(fit->demand.tasks));
+                      launch->name, step->ranks, slots, plural(slots));
     return NULL;
 }
 
-static const char *bigger_job(const struct subject *subject, const struct finding *finding,
-                              const struct step_size *step)
+static const char *bigger_job(const struct subject *subject, const struct step_size *step)
 {
     const struct demand *const demand = &subject->fit.demand;
     const struct launch *const launch = step->launch;
@@ -81,26 +93,31 @@ static const char *bigger_job(const struct subject *subject, const struct findin
                                                 : "");
     if (cpus != demand->cpus_per_task)
         text_item(&options, " ", format(subject->arena, "--cpus-per-task=" I64, cpus));
-    return options.length > 0 && advice_works(subject, finding, options.bytes) ? options.bytes : NULL;
+    return text_string(&options);
 }
 
-static const char *smaller_step(const struct subject *subject, const struct step_size *step)
+static void propose_smaller_step(const struct subject *subject, struct finding *finding,
+                                 const struct step_size *step)
 {
     const struct fit *const fit = &subject->fit;
     const struct launch *const launch = step->launch;
     const int64_t cpus =
         fit->whole_node || step->room_is_nodes ? step->room / fit->most_threads_per_core : fit->demand.cpus;
-    const int64_t ranks = least(
-        cpus / step->each, launch->counts_slots && fit->demand.states_tasks ? fit->demand.tasks : UNBOUNDED);
-    if (launch->role == ROLE_SRUN && launch->nodes > fit->nodes.high)
-        return format(subject->arena, "srun -N " I64, fit->nodes.high);
-    if (ranks > 0)
-        return format(subject->arena, "%s" I64,
-                      or_else(launch->tasks.spelling, format(subject->arena, "%s -n ", launch->name)), ranks);
-    const char *const fewer_ranks = cpus < step->ranks ? format(subject->arena, " -n " I64, cpus) : "";
-    return format(subject->arena,
-                  launch->role == ROLE_SRUN ? "srun%s -c " I64 : "mpirun%s --map-by slot:PE=" I64,
-                  fewer_ranks, most(cpus / most(step->ranks, 1), 1));
+    const int64_t ranks = least(cpus / step->each, slots_for(subject, launch));
+    if (launch->role == ROLE_SRUN && launch->nodes > fit->nodes.high) {
+        propose_in_words(subject, finding, "use \"srun -N " I64 "\"", fit->nodes.high);
+        return;
+    }
+    if (ranks > 0 && launch->per_node.spelling != NULL && launch->tasks.spelling == NULL)
+        propose_count(subject, finding, &launch->per_node, most(ranks / fit->nodes.low, 1), COUNT_OF_RANKS);
+    else if (ranks > 0)
+        propose_count(subject, finding, &launch->tasks, ranks, COUNT_OF_RANKS);
+    if (launch->cpus_per_task <= 1)
+        return;
+    struct fix *const narrower = as_fallback(
+        propose_count(subject, finding, &launch->cpus, most(cpus / most(step->ranks, 1), 1), COUNT_OF_CPUS));
+    if (cpus < step->ranks)
+        fix_count_of(subject, narrower, &launch->tasks, cpus, COUNT_OF_RANKS);
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
@@ -119,16 +136,13 @@ static bool check(const struct subject *subject, struct finding *finding)
     }
     if (largest.launch == NULL)
         return false;
-    const char *const bigger = bigger_job(subject, finding, &largest);
-    const char *const smaller = smaller_step(subject, &largest);
     finding->place = largest.launch->place;
     finding->message = describe(subject, &largest);
     finding->cost = largest.launch->role == ROLE_SRUN || largest.launch->counts_slots
                         ? "the step fails as soon as the job starts"
                         : "the ranks fail to start, or fight over the CPUs";
-    finding->help = bigger != NULL
-                        ? format(subject->arena, "use \"%s\" for the job, or \"%s\"", bigger, smaller)
-                        : format(subject->arena, "use \"%s\"", smaller);
+    propose_options(subject, finding, NULL, "%s", bigger_job(subject, &largest));
+    propose_smaller_step(subject, finding, &largest);
     return true;
 }
 
@@ -145,4 +159,5 @@ const struct rule rule_step_exceeds_job = {
              "srun -n 32 ./dynamo\n",
     .right = "#SBATCH --ntasks=32\n"
              "srun ./dynamo\n",
+    .example = {.profile = "graham"},
 };

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
 
 /* A threaded command that needs the CPUs of several tasks. */
 static const struct run *spans_tasks(const struct subject *subject)
@@ -16,6 +16,15 @@ static const struct run *spans_tasks(const struct subject *subject)
             return run;
     }
     return NULL;
+}
+
+static struct fix *propose_one_task(const struct subject *subject, struct finding *finding, int64_t cpus)
+{
+    struct fix *const fix = propose_options(subject, finding, NULL, "%s", task_options(subject, 1, 1));
+    if (cpus != subject->fit.demand.cpus_per_task)
+        fix_options(fix, "--cpus-per-task=" I64, cpus);
+    fix_options(fix, "%s", same_memory(subject, cpus));
+    return fix;
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
@@ -36,12 +45,11 @@ static bool check(const struct subject *subject, struct finding *finding)
         finding->cost = format(subject->arena,
                                "it may get as few as " I64 " of the " I64 " CPUs, while the rest sit idle",
                                demand->cpus_per_task, demand->cpus);
-        const char *const choices[] = {format(subject->arena, "%s --cpus-per-task=" I64 "%s",
-                                              task_options(subject, 1, 1), cpus, same_memory(subject, cpus)),
-                                       "--nodes=1"};
-        finding->help = format(
-            subject->arena, "use \"%s\"",
-            work->reads_task_count ? "--nodes=1" : best_advice(subject, finding, choices, COUNT_OF(choices)));
+        (void)propose_launcher(subject, finding);
+        if (!work->reads_task_count)
+            propose_one_task(subject, finding, cpus);
+        as_fallback(propose_options(subject, finding, NULL, "--nodes=1"));
+        as_fallback(propose_one_task(subject, finding, demand->cpus_per_task));
         return true;
     }
     run = work->peak.run;
@@ -54,13 +62,12 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->message = format(
         subject->arena, "this job asks for " I64 " tasks, but nothing starts them and %s runs on one core",
         demand->tasks, run->program);
-    finding->help = format(subject->arena, "use \"%s%s%s\"", task_options(subject, 1, 1),
-                           demand->cpus_per_task > 1 ? " --cpus-per-task=1" : "", same_memory(subject, 1));
-    if (run->does.width.spelling != NULL)
-        finding->help =
-            format(subject->arena,
-                   "%s; to use the cores instead, also give \"--cpus-per-task=" I64 "\" and \"%s" I64 "\"",
-                   finding->help, demand->cpus, run->does.width.spelling, demand->cpus);
+    (void)propose_launcher(subject, finding);
+    if (has_span(run->does.width.place)) {
+        struct fix *const threaded = propose_one_task(subject, finding, demand->cpus);
+        fix_count_of(subject, threaded, &run->does.width, demand->cpus, COUNT_OF_CPUS);
+    }
+    propose_one_task(subject, finding, 1);
     set_idle_cost(subject, finding, asked_cores(subject) - 1);
     return true;
 }
@@ -81,4 +88,5 @@ const struct rule rule_tasks_not_launched = {
     .right = "#SBATCH --ntasks=1\n"
              "#SBATCH --cpus-per-task=16\n"
              "kraken2 --threads 16 --db refdb pond.fq\n",
+    .example = {.profile = "graham"},
 };

@@ -1,74 +1,127 @@
-#include "rules/rule.h"
+#include "rules/proposals.h"
+
+enum {
+    LARGEST_PART_OF_ANY_NODE = 16
+}; /* CPUs; on a cluster that is not described, more may be a whole node */
 
 static const char *in_cpus(const struct subject *subject, int64_t cpus)
 {
     return format(subject->arena, I64 " CPU%s", cpus, plural(cpus));
 }
 
-static const char *advise(const struct subject *subject, const struct finding *finding, const struct run *run,
-                          int64_t threads, int64_t wanted)
+static int64_t ranks_of(const struct run *run)
 {
-    const char *const bigger = format(subject->arena, "--cpus-per-task=" I64, wanted);
-    const char *const count = threads == subject->fit.demand.cpus_per_task && subject->fit.demand.states_cpus
-                                  ? "$SLURM_CPUS_PER_TASK"
-                                  : format(subject->arena, I64, threads);
-    const char *const fewer =
-        run->does.width.spelling != NULL
-            ? format(subject->arena, "use \"%s%s\"", run->does.width.spelling, count)
-            : format(subject->arena, "give the pool " I64 " worker%s", threads, plural(threads));
-    return !subject->fit.whole_node && advice_works(subject, finding, bigger)
-               ? format(subject->arena, "%s, or \"%s\"%s", fewer, bigger, srun_reminder(subject))
-               : fewer;
+    return run->launch != NULL && !run->launch->uncertain ? most(run->launch->ranks.low, 1) : 1;
 }
 
-static bool pool_takes_machine(const struct subject *subject, const struct run *run, struct finding *finding)
+static int64_t cpus_for(const struct subject *subject, const struct run *run)
+{
+    return ranks_of(run) > 1 ? subject->fit.most_cpus : subject->fit.most_node_cpus;
+}
+
+/* The cores that each copy of the run should keep busy. */
+static int64_t fair_share(const struct subject *subject, const struct run *run)
 {
     const struct fit *const fit = &subject->fit;
-    const int64_t machine = fit->smallest != NULL ? node_cpus(fit->smallest->kind) : UNBOUNDED;
-    const int64_t sharing = run->launch != NULL ? divide_up(run->launch->ranks.low, fit->nodes.high) : 1;
-    if (run->source != THREADS_WHOLE_MACHINE || times(machine, sharing) <= fit->most_node_cpus ||
-        (fit->smallest == NULL && fit->most_node_cpus > 16))
-        return false;
-    finding->message = format(
-        subject->arena, "this pool starts a worker for every CPU of the machine%s, and the job has %s there",
-        machine < UNBOUNDED ? format(subject->arena, " (" I64 " or more)", machine) : "",
-        in_cpus(subject, fit->most_node_cpus));
-    finding->help =
-        run->does.width.place.source != NULL && ends_with(run->does.width.place.source->name, ".py")
-            ? "size it with \"len(os.sched_getaffinity(0))\""
-            : format(subject->arena, "give it " I64 " workers", most(fit->most_node_cpus / sharing, 1));
-    return true;
+    const int64_t cpus = cpus_for(subject, run);
+    const int64_t held = fit->whole_node ? cpus / fit->most_threads_per_core : least(cpus, fit->demand.cpus);
+    return most(held / ranks_of(run), 1);
 }
 
-static bool run_exceeds(const struct subject *subject, const struct run *run, struct finding *finding)
+static bool pool_takes_machine(const struct subject *subject, const struct run *run)
+{
+    const struct fit *const fit = &subject->fit;
+    const int64_t sharing = run->launch != NULL ? divide_up(run->launch->ranks.low, fit->nodes.high) : 1;
+    if (run->source != THREADS_WHOLE_MACHINE)
+        return false;
+    if (fit->smallest == NULL)
+        return fit->most_node_cpus <= LARGEST_PART_OF_ANY_NODE;
+    return times(run->threads.low, sharing) > times(fit->most_node_cpus, run->does.waits_often ? 2 : 1);
+}
+
+static bool count_exceeds(const struct subject *subject, const struct run *run)
 {
     const struct fit *const fit = &subject->fit;
     /* Without a site file a CPU may be a core with two hardware threads. */
     const int64_t slack =
         (fit->smallest == NULL ? fit->most_threads_per_core : 1) * (run->does.waits_often ? 2 : 1);
     const int64_t threads = run->threads.low;
-    const int64_t ranks =
-        run->launch != NULL && !run->launch->uncertain ? most(run->launch->ranks.low, 1) : 1;
-    const int64_t cpus = ranks > 1 ? fit->most_cpus : fit->most_node_cpus;
+    const int64_t cpus = cpus_for(subject, run);
     const int64_t step_cpus = run->launch != NULL ? most(run->launch->cpus_per_task, 1) : 1;
     const bool step_is_too_big =
-        run->launch != NULL && times(ranks, step_cpus) > cpus &&
+        run->launch != NULL && times(ranks_of(run), step_cpus) > cpus &&
         (run->launch->cpus_per_task <= 0 || threads <= 2 * step_cpus); /* another rule's matter */
-    const bool has_own_counts = fit->demand.states_tasks || fit->demand.states_cpus;
-    if (run->does.waits_often && !has_own_counts)
+    if (run->does.waits_often && !fit->demand.states_tasks && !fit->demand.states_cpus)
         return false;
-    if (run->source != THREADS_SET || threads < 2 || step_is_too_big ||
-        times(ranks, threads) <= times(cpus, slack))
-        return false;
-    finding->message =
-        ranks > 1 ? format(subject->arena, I64 " tasks with " I64 " threads each make " I64 " threads, on %s",
-                           ranks, threads, times(ranks, threads), in_cpus(subject, cpus))
-                  : format(subject->arena, "%s runs " I64 " threads or workers on %s", run->program, threads,
-                           in_cpus(subject, cpus));
-    const int64_t held = fit->whole_node ? cpus / fit->most_threads_per_core : least(cpus, fit->demand.cpus);
-    finding->help = advise(subject, finding, run, most(held / ranks / most(run->does.factor, 1), 1),
-                           divide_up(times(ranks, threads), fit->demand.tasks));
-    return true;
+    return run->source == THREADS_SET && threads >= 2 && !step_is_too_big &&
+           times(ranks_of(run), threads) > times(cpus, slack);
+}
+
+static bool run_exceeds(const struct subject *subject, const struct run *run)
+{
+    return !run->conditional && (run->launch == NULL || !run->launch->overcommits) &&
+           (pool_takes_machine(subject, run) || count_exceeds(subject, run));
+}
+
+static const char *describe(const struct subject *subject, const struct run *run)
+{
+    const int64_t threads = run->threads.low;
+    const char *const cpus = in_cpus(subject, cpus_for(subject, run));
+    if (run->source == THREADS_WHOLE_MACHINE)
+        return format(
+            subject->arena, "this pool is sized by the CPUs of the whole machine%s, and the job has %s there",
+            subject->fit.smallest != NULL ? format(subject->arena, " (" I64 " or more workers)", threads)
+                                          : "",
+            in_cpus(subject, subject->fit.most_node_cpus));
+    if (ranks_of(run) > 1)
+        return format(subject->arena, I64 " tasks with " I64 " threads each make " I64 " threads, on %s",
+                      ranks_of(run), threads, times(ranks_of(run), threads), cpus);
+    return format(subject->arena, "%s runs " I64 " threads or workers on %s", run->program, threads, cpus);
+}
+
+/* Threads inside workers go first, as the workers are what the user asked for. */
+static void narrow(const struct subject *subject, struct fix *fix, const struct run *run)
+{
+    const struct behaviour *const does = &run->does;
+    const int64_t share = fair_share(subject, run);
+    const bool is_nested = does->inner.range.low > 1 && has_span(does->inner.place);
+    if (is_nested)
+        fix_count_of(subject, fix, &does->inner, 1, COUNT_OF_RANKS);
+    if (!is_nested || run->threads.low / does->inner.range.low > share)
+        fix_count_of(subject, fix, &does->width, is_nested ? share : width_for(run, share), COUNT_OF_CPUS);
+}
+
+static void propose_fewer_threads(const struct subject *subject, struct finding *finding,
+                                  const struct run *widest)
+{
+    const struct count *const width = &widest->does.width;
+    struct fix *const fix = propose(subject, finding, FIX_CHOICE, NULL);
+    for (size_t i = 0; i < subject->work.run_count; i++)
+        if (run_exceeds(subject, subject->work.runs[i]))
+            narrow(subject, fix, subject->work.runs[i]);
+    const int64_t fewer = width_for(widest, fair_share(subject, widest));
+    if (fix->is_impossible && width->spelling != NULL)
+        propose_in_words(subject, finding, "use \"%s" I64 "\"", width->spelling, fewer);
+    else if (fix->is_impossible)
+        propose_in_words(subject, finding, "give the pool " I64 " worker%s", fewer, plural(fewer));
+}
+
+/* A job that names no CPUs has forgotten to, and one that does has most likely meant them. */
+static void propose_fixes(const struct subject *subject, struct finding *finding, const struct run *run)
+{
+    const struct fit *const fit = &subject->fit;
+    const int64_t wanted = divide_up(times(ranks_of(run), run->threads.low), fit->demand.tasks);
+    const bool may_grow = !fit->whole_node && run->source != THREADS_WHOLE_MACHINE &&
+                          (fit->commonest == NULL || fit->demand.node_tasks == 1 ||
+                           times(wanted, fit->demand.node_tasks) <= fit->commonest->usable_cpus);
+    const bool grows_first =
+        may_grow && !fit->demand.states_cpus && ranks_of(run) == 1 && run->does.inner.range.low <= 1;
+    if (!grows_first)
+        propose_fewer_threads(subject, finding, run);
+    if (may_grow)
+        propose_options(subject, finding, NULL, "--cpus-per-task=" I64, wanted);
+    if (grows_first)
+        propose_fewer_threads(subject, finding, run);
 }
 
 static bool copies_exceed(const struct subject *subject, struct finding *finding)
@@ -83,19 +136,30 @@ static bool copies_exceed(const struct subject *subject, struct finding *finding
         return false;
     const int64_t each =
         most(number_in(run->fan) > 0 ? floor->amount / number_in(run->fan) : run->threads.low, 1);
-    const char *const bigger = format(subject->arena, "--cpus-per-task=" I64,
-                                      divide_up(floor->amount, subject->fit.demand.node_tasks));
     finding->place = number_in(run->fan) > 0 ? run->fan.place : run->place;
     finding->message =
         format(subject->arena, "commands side by side keep " I64 " threads or processes running on %s",
                floor->amount, in_cpus(subject, cpus));
-    const char *const fewer =
-        number_in(run->fan) > 0
-            ? format(subject->arena, "\"%s" I64 "\"", run->fan.spelling, most(cpus / each, 1))
-            : format(subject->arena, "at most " I64 " of them at a time", most(cpus / each, 1));
-    finding->help = !subject->fit.whole_node && advice_works(subject, finding, bigger)
-                        ? format(subject->arena, "use \"%s\", or %s", bigger, fewer)
-                        : format(subject->arena, "use %s", fewer);
+    if (!subject->fit.whole_node)
+        propose_options(subject, finding, NULL, "--cpus-per-task=" I64,
+                        divide_up(floor->amount, subject->fit.demand.node_tasks));
+    const int64_t copies = most(fair_share(subject, run) / each, 1);
+    if (number_in(run->fan) > 0) {
+        propose_count(subject, finding, &run->fan, copies, COUNT_OF_CPUS);
+        return true;
+    }
+    /* The stages of a pipeline, or commands behind &, share the CPUs in proportion. */
+    struct fix *const shared = propose(subject, finding, FIX_CHOICE, NULL);
+    for (size_t i = 0; i < subject->work.run_count; i++) {
+        const struct run *const other = subject->work.runs[i];
+        if (other->source == THREADS_SET && other->launch == NULL &&
+            (other->side_by_side || floor->commands <= 1))
+            fix_count_of(
+                subject, shared, &other->does.width,
+                width_for(other, times(other->threads.low, fair_share(subject, run)) / floor->amount),
+                COUNT_OF_RANKS);
+    }
+    as_fallback(propose_in_words(subject, finding, "run at most " I64 " of them at a time", copies));
     return true;
 }
 
@@ -111,15 +175,15 @@ static bool check(const struct subject *subject, struct finding *finding)
     const struct run *widest = NULL;
     for (size_t i = 0; i < subject->work.run_count; i++) {
         const struct run *const run = subject->work.runs[i];
-        if (run->conditional || (run->launch != NULL && run->launch->overcommits) ||
-            (widest != NULL && run->threads.low <= widest->threads.low))
-            continue;
-        if (pool_takes_machine(subject, run, finding) || run_exceeds(subject, run, finding))
+        if ((widest == NULL || run->threads.low > widest->threads.low) && run_exceeds(subject, run))
             widest = run;
     }
-    if (widest != NULL)
-        point_at_run(finding, widest);
-    return widest != NULL || copies_exceed(subject, finding);
+    if (widest == NULL)
+        return copies_exceed(subject, finding);
+    point_at_run(finding, widest);
+    finding->message = describe(subject, widest);
+    propose_fixes(subject, finding, widest);
+    return true;
 }
 
 const struct rule rule_threads_exceed_cpus = {
@@ -127,7 +191,7 @@ const struct rule rule_threads_exceed_cpus = {
     .level = LEVEL_WARNING,
     .traits = ABOUT_SCRIPT | RESTS_ON_SITE,
     .yields_to =
-        "cpus-per-task-mismatch step-exceeds-job tasks-not-launched cpus-per-task-unset nodes-unused",
+        "launch-duplicated cpus-per-task-mismatch step-exceeds-job tasks-not-launched cpus-per-task-unset nodes-unused",
     .check = check,
     .summary = "More threads or processes run at once than the job has CPUs.",
     .why = "Threads that share a CPU take turns, and threads that wait for each other can run many times "
@@ -139,4 +203,5 @@ const struct rule rule_threads_exceed_cpus = {
     .right = "#SBATCH --cpus-per-task=4\n"
              "export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK\n"
              "./raytrace\n",
+    .example = {.profile = "graham"},
 };

@@ -10,8 +10,9 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->message = format(subject->arena, "%s is %s, not hours", written(subject, OPT_TIME),
                               minutes_in_words(subject->arena, minutes));
     finding->cost = "if hours were meant, the job is killed long before it is done";
-    finding->help = format(subject->arena, "use \"%s\" for hours, or \"--time=%s\" if minutes are meant",
-                           hours, clock_time(subject->arena, minutes * 60));
+    propose_options(subject, finding, "for hours", "%s", hours);
+    propose_options(subject, finding, "if minutes are meant", "--time=%s",
+                    clock_time(subject->arena, minutes * 60));
     return true;
 }
 
@@ -28,4 +29,5 @@ const struct rule rule_time_looks_like_hours = {
              "./train\n",
     .right = "#SBATCH --time=8:00:00\n"
              "./train\n",
+    .example = {.profile = "upf"},
 };

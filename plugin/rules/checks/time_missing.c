@@ -11,8 +11,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->message =
         format(subject->arena, "this job gives no time limit, and %s expects one", cluster_name(subject));
     finding->cost = "it is killed at the default limit, or waits longer than it needs to";
-    finding->help = format(subject->arena, "add \"--time=%s\", with the hours:minutes:seconds that it needs",
-                           clock_time(subject->arena, minutes * 60));
+    propose_options(subject, finding, "with the hours:minutes:seconds that it needs", "--time=%s",
+                    clock_time(subject->arena, minutes * 60));
     return true;
 }
 
@@ -29,4 +29,5 @@ const struct rule rule_time_missing = {
     .right = "#SBATCH --mem=4G\n"
              "#SBATCH --time=01:00:00\n"
              "./merge_tables\n",
+    .example = {.profile = "graham"},
 };

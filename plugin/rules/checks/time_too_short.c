@@ -15,9 +15,9 @@ static bool check(const struct subject *subject, struct finding *finding)
                               partition_name(subject), minutes_in_words(subject->arena, minimum));
     finding->cost = hours != NULL ? "if hours were meant, the job is killed long before it is done"
                                   : "short jobs leave nodes idle between them";
-    finding->help =
-        hours != NULL ? format(subject->arena, "use \"%s\" if hours are meant, or else \"%s\"", hours, enough)
-                      : format(subject->arena, "use \"%s\", and bundle short work into one job", enough);
+    if (hours != NULL)
+        propose_options(subject, finding, "if hours are meant", "%s", hours);
+    propose_options(subject, finding, "and bundle short work into one job", "%s", enough);
     return true;
 }
 
@@ -35,4 +35,5 @@ const struct rule rule_time_too_short = {
     .right = "#SBATCH --ntasks-per-node=40\n"
              "#SBATCH --time=00:15:00\n"
              "mpirun ./flow\n",
+    .example = {.profile = "niagara"},
 };

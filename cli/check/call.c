@@ -1,0 +1,124 @@
+#include "check/call.h"
+
+#include "base/file.h"
+#include "job/gather.h"
+
+#include <stdlib.h>
+
+static void report_refusal(struct checker *checker, const char *name, const struct refusal *refusal)
+{
+    if (refusal->cause != NULL && refusal->line > 0)
+        add_failure(&checker->failures, "%s:%u: sbatch would refuse this: %s", name, refusal->line,
+                    refusal->cause);
+    else if (refusal->cause != NULL)
+        add_failure(&checker->failures, "%s: sbatch would refuse this: %s", name, refusal->cause);
+}
+
+/* A driver's options, then those given to check. Returns false if a value is lost. */
+static bool apply_command_lines(struct arena *arena, struct checker *checker, const struct sbatch_call *call,
+                                struct job *job)
+{
+    const struct words lines[] = {call->options.words, checker->invocation->sbatch_options};
+    bool is_known = true;
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        struct request typed = {0};
+        struct refusal refusal = {0};
+        size_t components = 1;
+        apply_arguments(arena, component_words(lines[i], job->component, &components), NULL, &typed,
+                        &refusal);
+        request_override(arena, &job->request, &typed);
+        job->components = components > job->components ? components : job->components;
+        refusal.line = i == 0 ? call->place.line : 0;
+        report_refusal(checker, refusal.line > 0 ? call->driver->name : job->script_name, &refusal);
+        is_known &= !refusal.changes_request;
+    }
+    return is_known;
+}
+
+/* Returns false if the request cannot be known. */
+static bool read_request(struct arena *arena, struct checker *checker, const struct sbatch_call *call,
+                         struct job *job)
+{
+    struct request *const request = &job->request;
+    const struct request earlier = *request;
+    *request = (struct request){0};
+    request->option[OPT_HYGIENE] = earlier.option[OPT_HYGIENE];
+    request->option[OPT_HYGIENE_ALLOW] = earlier.option[OPT_HYGIENE_ALLOW];
+    const struct header header = read_directives(arena, job->script->source.text, job->component, request);
+    if (header.limit != NULL) {
+        add_failure(&checker->failures, "%s: not checked: %s", job->script_name, header.limit);
+        return false;
+    }
+    job->components = header.components;
+    report_refusal(checker, job->script_name, &header.refusal);
+    apply_sbatch_variables(arena, request);
+    const bool is_known = apply_command_lines(arena, checker, call, job);
+    const struct refusal own = {
+        check_own_options(arena, rule_ids(arena, checker->book, 0), request),
+        (uint32_t)most(request->option[OPT_HYGIENE].line, request->option[OPT_HYGIENE_ALLOW].line), true};
+    report_refusal(checker, job->script_name, &own);
+    if (header.has_foreign_lines)
+        add_failure(&checker->failures,
+                    "%s: not checked: sbatch also obeys its #PBS or #BSUB lines, which check cannot read; "
+                    "remove them, or add \"#SBATCH --ignore-pbs\"",
+                    job->script_name);
+    return is_known && own.cause == NULL && !header.refusal.changes_request && !header.has_foreign_lines;
+}
+
+const char *folder_of(struct arena *arena, const struct checker *checker, const struct input *input)
+{
+    const char *const name = base_name(input->name);
+    if (!input->in_folder || name == input->name)
+        return checker->folder;
+    return path_from(arena, checker->folder,
+                     arena_copy(arena, input->name, (size_t)(name - 1 - input->name)));
+}
+
+struct job job_of(struct arena *arena, struct checker *checker, const struct sbatch_call *call)
+{
+    struct files *const files = arena_alloc(arena, sizeof *files);
+    *files = (struct files){.arena = arena, .access = FILES_DIRECT};
+    for (size_t i = 0; i < checker->inputs.count; i++) {
+        const struct input *const input = &checker->inputs.items[i];
+        for (size_t k = 0; k < input->aliases.count; k++) {
+            struct source *const source = arena_alloc(arena, sizeof *source);
+            *source =
+                (struct source){input->name, input->aliases.items[k], input->text->text, input->text->length};
+            files_substitute(files, source);
+        }
+    }
+    struct source text = *call->script->text;
+    text.path = call->script->is_stdin ? NULL : path_from(arena, checker->folder, text.name);
+    return (struct job){.release = checker->invocation->release,
+                        .components = 1,
+                        .person = &checker->person,
+                        .script = script_parse(arena, text),
+                        .may_get_options = call->driver == NULL,
+                        .script_name = call->script->name,
+                        .arguments = call->arguments,
+                        .submit_folder = call->folder,
+                        .files = files};
+}
+
+bool judge_call(struct arena *arena, struct checker *checker, const struct sbatch_call *call,
+                struct verdict *verdict, size_t *components)
+{
+    const struct source *const text = call->script->text;
+    if (strlen(text->text) != text->length || call->is_obscure)
+        return false;
+    struct job job = job_of(arena, checker, call);
+    for (; job.component < job.components && job.component < MOST_COMPONENTS; job.component++) {
+        if (!read_request(arena, checker, call, &job))
+            return false;
+        struct job waiving = job;
+        add_waivers(arena, getenv("SLURM_HYGIENE_ALLOW"), &waiving.request);
+        gather(job.files, checker->book->site, &waiving);
+        judge(arena, checker->book, &waiving, verdict);
+    }
+    for (struct finding *finding = verdict->shown.items;
+         call->driver != NULL && finding < verdict->shown.items + verdict->shown.count; finding++)
+        if (finding->place.line == 0)
+            finding->place = call->place;
+    *components = job.components;
+    return true;
+}

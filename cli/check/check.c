@@ -1,0 +1,238 @@
+/* slurm-hygiene check: judges the inputs, mends them if asked to, and prints what remains. */
+#include "base/escape.h"
+#include "base/file.h"
+#include "check/drivers.h"
+#include "check/mend.h"
+#include "check/save.h"
+#include "fix/solver.h"
+#include "report/diff.h"
+#include "report/findings.h"
+#include "report/offer.h"
+#include "report/sarif.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+struct check_run {
+    struct checker checker;
+    struct arena each;             /* emptied after every call */
+    struct findings first_of_each; /* for the footer; only their rules and levels stay valid */
+    struct words told;             /* a driver's loop may draw one finding many times */
+    enum mending mending;
+    size_t results;
+    bool has_found;
+};
+
+static bool has_news(struct check_run *run, const struct sbatch_call *call, struct findings findings)
+{
+    struct arena *const arena = run->checker.invocation->arena;
+    const size_t known = run->told.count;
+    for (size_t i = 0; i < findings.count && call->driver != NULL; i++) {
+        const struct finding *const finding = &findings.items[i];
+        words_include(arena, &run->told,
+                      format(arena, "%s %s:%u %s", call->script->name, finding->place.source->name,
+                             finding->place.line, finding->message));
+    }
+    return call->driver != NULL ? run->told.count > known : findings.count > 0;
+}
+
+static void put_records(struct text *text, struct check_run *run, const struct sbatch_call *call,
+                        struct findings findings)
+{
+    const enum output_format output = run->checker.invocation->format;
+    const struct provenance provenance = {call->script->name, run->checker.folder, &call->script->cleaning,
+                                          call->driver != NULL ? &call->options : NULL};
+    for (size_t i = 0; i < findings.count; i++) {
+        const struct record record = record_of(text->arena, &findings.items[i], &provenance);
+        if (output == FORMAT_SARIF)
+            put_sarif_result(text, &record, run->results++ == 0);
+        else
+            (output == FORMAT_JSON ? put_record_json : put_record_gcc)(text, &record);
+    }
+}
+
+static void put_for_people(struct text *text, struct check_run *run, const struct sbatch_call *call,
+                           struct findings findings, size_t components)
+{
+    const struct input *const driver = call->driver;
+    struct style style =
+        style_for(STDOUT_FILENO, driver != NULL ? format(text->arena, "%s:%u: %s: ", driver->name,
+                                                         call->place.line, call->script->name)
+                                                : format(text->arena, "%s: ", call->script->name));
+    style.names_components = components > 1;
+    put_findings(text, &style, findings);
+    const enum mending mending =
+        call->script->is_stdin || input_at(run->checker.inputs, call->script->name) == NULL
+            ? MENDS_NOTHING
+            : mending_for(text->arena, findings, driver != NULL ? &call->options : NULL);
+    run->mending = mending > run->mending ? mending : run->mending;
+}
+
+static void note_obscure(struct check_run *run, const struct sbatch_call *call)
+{
+    struct arena *const arena = run->checker.invocation->arena;
+    const char *const note =
+        format(arena, "%s:%u: %s is not checked, as its options are only known when this runs",
+               call->driver->name, call->place.line, call->script->name);
+    if (!words_have(run->told, note))
+        (void)complain(arena, "%s", note);
+    words_include(arena, &run->told, note);
+}
+
+static void check_call(struct check_run *run, const struct sbatch_call *call)
+{
+    const struct invocation *const invocation = run->checker.invocation;
+    struct verdict verdict = {0};
+    size_t components = 0;
+    if (call->is_obscure)
+        note_obscure(run, call);
+    if (!judge_call(&run->each, &run->checker, call, &verdict, &components))
+        return;
+    for (size_t i = 0; i < verdict.notices.count; i++)
+        (void)complain(&run->each, "%s", verdict.notices.items[i]);
+    for (size_t i = 0; i < verdict.shown.count; i++) {
+        run->has_found |= verdict.shown.items[i].level >= LEVEL_WARNING;
+        if (finding_of(run->first_of_each, verdict.shown.items[i].rule) == NULL)
+            findings_add(invocation->arena, &run->first_of_each, verdict.shown.items[i]);
+    }
+    if (invocation->diff != NULL || !has_news(run, call, verdict.shown))
+        return;
+    const struct findings findings = verdict.shown;
+    advise(&run->each, findings);
+    struct text text = {.arena = &run->each};
+    if (invocation->format == FORMAT_TEXT)
+        put_for_people(&text, run, call, findings, components);
+    else
+        put_records(&text, run, call, findings);
+    print_text(&text);
+}
+
+static void print_diff(struct arena *arena, const struct input *input)
+{
+    struct text diff = {.arena = arena};
+    put_diff(&diff, input->name, &input->edits);
+    if (isatty(STDOUT_FILENO) == 1) {
+        const struct words lines = words_split(arena, text_string(&diff), "\n");
+        diff = (struct text){.arena = arena};
+        for (size_t i = 0; i < lines.count; i++)
+            text_printf(&diff, "%s\n", for_terminal(arena, lines.items[i]));
+    }
+    print_text(&diff);
+}
+
+static void save_input(struct checker *checker, struct input *input, struct words mended)
+{
+    struct arena *const arena = checker->invocation->arena;
+    const struct source *const before = input->edits.original;
+    const char *const failure = save_file(arena, input->name, before, input->text);
+    if (failure != NULL) {
+        add_failure(&checker->failures, "%s: not fixed: %s", input->name, failure);
+        return;
+    }
+    if (input->role != INPUT_HELPER && input->cleaning.count > 0)
+        words_add(arena, &mended, strchr(before->text, '\r') != NULL ? "line breaks" : "the byte-order mark");
+    (void)complain(arena, "%s: fixed %s", input->name, words_join(arena, mended, ", "));
+}
+
+static void mend(struct check_run *run)
+{
+    struct checker *const checker = &run->checker;
+    const struct invocation *const invocation = checker->invocation;
+    const bool takes_choices = same(or_else(invocation->fix, invocation->diff), "all");
+    checker->failures.are_muted = true;
+    const struct words *const mended =
+        mend_inputs(&run->each, checker, takes_choices ? FIX_CHOICE : FIX_SURE);
+    checker->failures.are_muted = false;
+    (void)signal(SIGXFSZ, SIG_IGN);
+    for (size_t i = 0; i < checker->inputs.count; i++) {
+        struct input *const input = &checker->inputs.items[i];
+        const struct source *const before = input->edits.original;
+        if (same(before->text, input->text->text) || strlen(before->text) != before->length)
+            continue;
+        if (invocation->fix != NULL) {
+            save_input(checker, input, mended[i]);
+            continue;
+        }
+        print_diff(invocation->arena, input);
+        run->has_found = true;
+    }
+    if (invocation->fix != NULL) /* what remains is judged from what was really written */
+        checker->inputs = collect_inputs(invocation->arena, invocation, &checker->failures);
+}
+
+static void check_all(void *context)
+{
+    struct check_run *const run = context;
+    struct checker *const checker = &run->checker;
+    const struct invocation *const invocation = checker->invocation;
+    checker->inputs = collect_inputs(invocation->arena, invocation, &checker->failures);
+    if (invocation->fix != NULL || invocation->diff != NULL)
+        mend(run);
+    const struct sbatch_calls calls = find_calls(invocation->arena, checker);
+    for (size_t i = 0; i < calls.count; i++) {
+        if (invocation->diff == NULL)
+            report_flaws(&checker->failures, calls.items[i].script);
+        check_call(run, &calls.items[i]);
+        arena_release(&run->each, (struct arena_mark){0});
+    }
+    if (calls.count == 0 && checker->failures.messages.count == 0 && !invocation->project)
+        (void)complain(invocation->arena,
+                       "nothing was checked, as no job script with #SBATCH lines was found");
+}
+
+static const char *misuse(const struct invocation *invocation)
+{
+    if (invocation->fix != NULL && invocation->diff != NULL)
+        return "--fix writes the changes and --diff only prints them; give one of the two";
+    if (invocation->diff != NULL && invocation->format != FORMAT_TEXT)
+        return "--diff prints a diff, so it takes no --format";
+    if (invocation->fix != NULL && words_have(invocation->operands, "-"))
+        return "--fix cannot write to stdin; use --diff";
+    return NULL;
+}
+
+static void print_ending(const struct check_run *run)
+{
+    const struct invocation *const invocation = run->checker.invocation;
+    const struct style style = style_for(STDOUT_FILENO, "");
+    struct text text = {.arena = invocation->arena};
+    if (invocation->format == FORMAT_SARIF)
+        put_sarif_ending(&text, run->checker.failures.messages);
+    if (run->mending != MENDS_NOTHING && !same(invocation->fix, "all"))
+        put_remark(&text, &style,
+                   format(text.arena, "%s takes the first advice; %s shows what that changes",
+                          mending_option(run->mending),
+                          run->mending == MENDS_BY_CHOICE ? "--diff=all" : "--diff"));
+    if (invocation->format == FORMAT_TEXT && invocation->diff == NULL)
+        put_footer(&text, &style, run->checker.book->site, run->first_of_each, true);
+    print_text(&text);
+}
+
+enum exit_status run_check(const struct invocation *invocation)
+{
+    struct arena *const arena = invocation->arena;
+    if (misuse(invocation) != NULL)
+        return complain(arena, "%s", misuse(invocation));
+    struct site *const site = open_site(invocation, true);
+    if (site == NULL)
+        return STATUS_FAILED;
+    if (site->mode == MODE_OFF || site->mode == MODE_AUDIT)
+        site->mode = MODE_WARN; /* whoever runs check has asked to be told */
+    struct check_run run = {.checker = {.invocation = invocation,
+                                        .book = rulebook_new(arena, site),
+                                        .person = {.arena = arena, .id = getuid()},
+                                        .folder = current_folder(arena),
+                                        .failures = {.arena = arena}}};
+    struct text opening = {.arena = arena};
+    if (invocation->format == FORMAT_SARIF)
+        put_sarif_opening(&opening, run.checker.book);
+    print_text(&opening);
+    const bool finished = arena_guard(&run.each, check_all, &run);
+    arena_free(&run.each);
+    if (!finished)
+        arena_fail(arena);
+    print_ending(&run);
+    return run.checker.failures.messages.count > 0 ? STATUS_FAILED
+           : run.has_found                         ? STATUS_FOUND
+                                                   : STATUS_CLEAN;
+}

@@ -1,0 +1,47 @@
+/* The files that check was given, and which of them are jobs. */
+#pragma once
+#include "cli.h"
+#include "fix/editor.h"
+
+#include <sys/stat.h>
+
+enum input_role {
+    INPUT_JOB,
+    INPUT_DRIVER, /* no job itself, but it may submit some */
+    INPUT_HELPER  /* only edited, where a job's fix lies in it */
+};
+
+struct input {
+    const char *name;
+    enum input_role role;
+    bool is_stdin;
+    bool in_folder; /* found by a search, so it is taken to be submitted from its own folder */
+    struct stat status;
+    struct edited_file cleaning; /* takes out of the file's bytes what sbatch refuses */
+    struct edited_file edits;    /* the same, and the fixes so far */
+    const struct source *text;   /* as `edits` leave it */
+    struct words aliases;        /* the paths by which jobs have read it */
+};
+
+struct inputs {
+    struct input *items;
+    size_t count;
+};
+
+/* Failures are kept, so that a format for programs can hold them too. */
+struct failures {
+    struct arena *arena;
+    struct words messages;
+    bool are_muted;
+};
+
+void add_failure(struct failures *failures, const char *pattern, ...) PRINTF_LIKE(2);
+
+struct inputs collect_inputs(struct arena *arena, const struct invocation *invocation,
+                             struct failures *failures);
+/* One file, whatever it holds. False after a failure. */
+bool read_input(struct arena *arena, const char *path, struct failures *failures, struct input *input);
+/* The input that is the same file as this path, or NULL. */
+struct input *input_at(struct inputs inputs, const char *path);
+/* Says what sbatch would refuse about the file itself. */
+void report_flaws(struct failures *failures, const struct input *input);

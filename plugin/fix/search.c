@@ -1,0 +1,184 @@
+#include "fix/search.h"
+
+#include "fix/partitions.h"
+
+enum { LONGEST_CHAIN = 8, ALLOWANCE_OF_A_FIX = 24 };
+
+/* A fix, and those that mend what it raises. */
+struct chain {
+    const struct rule *root, *last; /* the rules whose fixes came first and last */
+    struct findings tolerated;
+    enum certainty least_certain;
+    int length;
+    int64_t floor; /* of the allowance, so that one fix leaves some to the others */
+};
+
+struct findings findings_without(struct arena *arena, struct findings findings, const struct rule *rule)
+{
+    struct findings others = {0};
+    for (size_t i = 0; i < findings.count; i++)
+        if (findings.items[i].rule != rule)
+            findings_add(arena, &others, findings.items[i]);
+    return others;
+}
+
+static const struct finding *first_new(struct findings findings, struct findings known)
+{
+    for (size_t i = 0; i < findings.count; i++) {
+        const struct finding *const old = finding_of(known, findings.items[i].rule);
+        if (old == NULL || findings.items[i].idle_cores > old->idle_cores)
+            return &findings.items[i];
+    }
+    return NULL;
+}
+
+void survey_start(struct search *search)
+{
+    struct result start;
+    search->trials.allowance = most(search->trials.allowance, 1);
+    if (try_draft(&search->trials, &search->start.draft, &start))
+        search->start = start;
+    search->knows_obstacles = true;
+}
+
+static uint32_t new_obstacles(struct search *search, const struct result *outcome)
+{
+    if (outcome->obstacles != 0 && !search->knows_obstacles)
+        survey_start(search);
+    return outcome->obstacles & ~search->start.obstacles;
+}
+
+bool is_no_worse(struct search *search, const struct result *outcome, struct findings allowed)
+{
+    return first_new(outcome->findings, allowed) == NULL && new_obstacles(search, outcome) == 0;
+}
+
+static bool take_step(struct search *search, const struct chain *chain, const struct result *from,
+                      const struct fix *fix, struct result *outcome)
+{
+    struct trials *const trials = &search->trials;
+    const struct reach *const reach = &search->reach;
+    struct draft draft = from->draft;
+    return fix->certainty <= chain->least_certain && trials->allowance > chain->floor &&
+           draft_add(trials->arena, &draft, fix, trials->job, from->job) &&
+           (reach->permits == NULL || reach->permits(reach->context, trials->job, &draft)) &&
+           try_draft(trials, &draft, outcome);
+}
+
+/* A move to another partition is advice only if the job is at home there as it is. */
+static struct way move_partition(struct search *search, const struct chain *chain, const struct result *from,
+                                 const struct finding *finding, const struct fix *fix)
+{
+    struct way way = {0};
+    for (const struct fix *move = partition_moves(&search->trials, from, finding, fix);
+         move != NULL && !way.works; move = move->next)
+        way.works = take_step(search, chain, from, move, &way.outcome) &&
+                    is_no_worse(search, &way.outcome, chain->tolerated);
+    return way;
+}
+
+static struct way settle(struct search *search, struct chain chain, const struct result *outcome);
+
+static struct way follow(struct search *search, struct chain chain, const struct result *from,
+                         const struct finding *finding, const struct fix *fix)
+{
+    if (moves_partition(fix))
+        return move_partition(search, &chain, from, finding, fix);
+    struct result outcome;
+    if (!take_step(search, &chain, from, fix, &outcome))
+        return (struct way){0};
+    chain.length++;
+    chain.last = finding->rule;
+    if (chain.least_certain > FIX_CHOICE)
+        chain.least_certain = FIX_CHOICE;
+    struct way way = settle(search, chain, &outcome);
+    if (way.works && (new_obstacles(search, &outcome) & MEMORY_TOO_SMALL) != 0)
+        way.flaws |= SQUEEZES_A_PROGRAM;
+    return way;
+}
+
+static const char *advice_in_words(const struct finding *finding)
+{
+    const struct fix *fix = finding->fixes;
+    while (fix != NULL && fix->certainty != FIX_IN_WORDS)
+        fix = fix->next;
+    return fix != NULL ? fix->title : NULL;
+}
+
+/* A fix is still worth having if all that it leaves is a note, or a fault that was there but hidden. */
+static struct way leave(struct search *search, struct chain chain, const struct result *outcome,
+                        const struct finding *finding)
+{
+    struct arena *const arena = search->trials.arena;
+    const bool was_hidden = listed(finding->rule->yields_to, chain.root->id) ||
+                            listed(finding->rule->yields_to, chain.last->id) ||
+                            outcome->draft.certainty == FIX_SURE;
+    if (finding->rule == chain.root || (finding->level == LEVEL_ERROR && !finding->promoted) ||
+        (finding->level != LEVEL_NOTE && !was_hidden))
+        return (struct way){0};
+    chain.tolerated = findings_without(arena, chain.tolerated, finding->rule);
+    findings_add(arena, &chain.tolerated, *finding);
+    struct way way = settle(search, chain, outcome);
+    way.flaws |= finding->level == LEVEL_NOTE ? LEAVES_A_NOTE : UNCOVERS_A_FINDING;
+    if (finding->level != LEVEL_NOTE && outcome->draft.certainty != FIX_SURE)
+        way.remainder = advice_in_words(finding);
+    return way;
+}
+
+/* Mends whatever the chain has raised so far. */
+static struct way settle(struct search *search, struct chain chain, const struct result *outcome)
+{
+    const struct finding *const finding = first_new(outcome->findings, chain.tolerated);
+    if (finding == NULL)
+        return (struct way){.works = new_obstacles(search, outcome) == 0,
+                            .flaws = outcome->draft.overrules_itself ? OVERRULES_ITSELF : 0,
+                            .outcome = *outcome};
+    struct way best = {0};
+    for (const struct fix *fix = finding->fixes; fix != NULL && chain.length < LONGEST_CHAIN;
+         fix = fix->next) {
+        const struct way way = follow(search, chain, outcome, finding, fix);
+        if (way.works && (!best.works || way.flaws < best.flaws))
+            best = way;
+        if (best.works && best.flaws <= (outcome->draft.overrules_itself ? OVERRULES_ITSELF : 0))
+            break;
+    }
+    return best.works ? best : leave(search, chain, outcome, finding);
+}
+
+static void add_way(struct arena *arena, struct ways *ways, struct way way)
+{
+    if (!way.works || (ways->count > 0 && way.flaws > ways->items[0].flaws && !way.is_first_step))
+        return;
+    if (ways->count > 0 && way.flaws < ways->items[0].flaws)
+        *ways = (struct ways){0};
+    ways->items = arena_extend(arena, ways->items, ways->count, sizeof way);
+    ways->items[ways->count++] = way;
+}
+
+struct ways ways_to_mend(struct search *search, const struct result *from, const struct finding *finding)
+{
+    struct arena *const arena = search->trials.arena;
+    const struct findings others = findings_without(arena, from->findings, finding->rule);
+    struct ways ways = {0};
+    bool has_worked = false;
+    for (const struct fix *fix = finding->fixes; fix != NULL; fix = fix->next) {
+        if (fix->is_fallback && has_worked)
+            continue;
+        struct chain chain = {.root = finding->rule,
+                              .tolerated = others,
+                              .least_certain = search->reach.least_certain,
+                              .floor = search->trials.allowance - ALLOWANCE_OF_A_FIX};
+        struct way way = follow(search, chain, from, finding, fix);
+        has_worked = way.works && way.flaws == 0;
+        add_way(arena, &ways, way);
+        if (way.works && fix->certainty == FIX_SURE && way.outcome.draft.certainty > from->draft.certainty) {
+            chain.least_certain = FIX_SURE;
+            way = follow(search, chain, from, finding, fix);
+            way.is_first_step = true;
+            add_way(arena, &ways, way);
+        }
+        if (ways.count > 0 && ways.items[0].flaws == 0 && search->reach.permits != NULL && others.count == 0)
+            break; /* only the first will be written */
+    }
+    return ways;
+}

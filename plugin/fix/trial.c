@@ -1,0 +1,86 @@
+#include "fix/trial.h"
+
+#include "request/directives.h"
+
+enum { BYTES_PER_TRIAL = 8 << 10 };
+
+/* Follows what an edit did to the directives, but for options that the command line overrides. */
+static bool read_directives_again(struct arena *arena, const struct job *base, struct job *job)
+{
+    struct request before = {0};
+    struct request after = {0};
+    const struct header old = read_directives(arena, base->script->source.text, job->component, &before);
+    const struct header new = read_directives(arena, job->script->source.text, job->component, &after);
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const bool is_memory = id >= OPT_MEM && id <= OPT_MEM_PER_GPU;
+        const enum option_id rival = is_memory ? memory_option(&base->request) : id;
+        const bool overridden =
+            rival != OPTION_COUNT && states(&base->request, rival) && base->request.option[rival].line == 0;
+        if (!overridden && (states(&before, id) || states(&after, id)))
+            job->request.option[id] = after.option[id];
+    }
+    for (const struct other_option *other = after.others; other != NULL; other = other->older)
+        if (option_given(arena, &job->request, other->name).value == NULL)
+            (void)request_set_named(arena, &job->request, other->name, other->value, other->line);
+    return (new.refusal.cause == NULL || old.refusal.cause != NULL) && new.components == old.components;
+}
+
+static bool change_options(struct arena *arena, const struct draft *draft, struct request *request)
+{
+    for (size_t i = 0; i < draft->option_count; i++) {
+        const struct option_change *const change = &draft->options[i];
+        const uint32_t line = option_given(arena, request, change->name).line;
+        if (change->value == NULL)
+            request_clear(request, option_named(change->name));
+        else if (!request_set_named(arena, request, change->name, change->value, line))
+            return false;
+    }
+    return true;
+}
+
+static bool change_files(struct arena *arena, const struct draft *draft, const struct job *base,
+                         struct job *job)
+{
+    for (size_t i = 0; i < draft->file_count; i++) {
+        const struct source *const source = edited_source(arena, &draft->files[i]);
+        if (base->script == NULL || !is_same_file(draft->files[i].original, &base->script->source)) {
+            files_substitute(job->files, source);
+            continue;
+        }
+        job->script = script_parse(arena, *source);
+        if (!is_command_line(job) && !read_directives_again(arena, base, job))
+            return false;
+    }
+    return true;
+}
+
+static void forget_old_folders(struct arena *arena, const struct job *base, struct job *job)
+{
+    static const enum option_id logs[] = {OPT_OUTPUT, OPT_ERROR};
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        job->folder_missing[i] =
+            job->folder_missing[i] && same(log_folder(arena, base, logs[i]), log_folder(arena, job, logs[i]));
+}
+
+bool try_draft(struct trials *trials, const struct draft *draft, struct result *outcome)
+{
+    struct arena *const arena = trials->arena;
+    const struct job *const base = trials->job;
+    if (trials->allowance <= 0)
+        return false;
+    trials->allowance -=
+        1 + (base->script != NULL ? (int64_t)base->script->source.length / BYTES_PER_TRIAL : 0);
+    struct job *const job = memcpy(arena_alloc(arena, sizeof *job), base, sizeof *job);
+    struct remembered *const answers = job->files != NULL ? job->files->answers : NULL;
+    struct verdict verdict = {0};
+    const bool is_valid =
+        change_files(arena, draft, base, job) && change_options(arena, draft, &job->request);
+    if (is_valid) {
+        forget_old_folders(arena, base, job);
+        judge(arena, trials->book, job, &verdict);
+    }
+    if (job->files != NULL && draft->file_count > 0)
+        job->files->answers = answers;
+    *outcome = (struct result){*draft, job, verdict.shown, verdict.obstacles};
+    return is_valid;
+}

@@ -1,0 +1,60 @@
+#include "report/offer.h"
+
+#include "base/escape.h"
+#include "fix/solver.h"
+
+static bool can_be_written(struct arena *arena, const struct finding *finding,
+                           const struct placed_words *command)
+{
+    const struct draft *const draft = finding->advice->cures[0].draft;
+    struct draft written;
+    return draft != NULL && draft->certainty <= FIX_CHOICE &&
+           write_out(arena, draft, finding->job, command, &written) &&
+           (command != NULL || (written.file_count == 1 &&
+                                is_same_file(written.files[0].original, &finding->job->script->source)));
+}
+
+enum mending mending_for(struct arena *arena, struct findings findings, const struct placed_words *command)
+{
+    enum mending mending = MENDS_NOTHING;
+    for (size_t i = 0; i < findings.count && mending != MENDS_BY_CHOICE; i++)
+        if (can_be_written(arena, &findings.items[i], command))
+            mending = is_sure(&findings.items[i].advice->cures[0]) ? MENDS_WHAT_IS_SURE : MENDS_BY_CHOICE;
+    return mending;
+}
+
+const char *mending_option(enum mending mending)
+{
+    return mending == MENDS_BY_CHOICE ? "--fix=all" : "--fix";
+}
+
+/* check must be given the options that sbatch was, to come to the same findings. */
+static void put_typed_options(struct text *text, const struct request *request)
+{
+    const char *separator = " -- ";
+    for (enum option_id id = 0; id < OPT_HYGIENE; id++) {
+        if (request->option[id].typed == NULL || request->option[id].line > 0 || id == OPT_JOB_NAME ||
+            id == OPT_DEPENDENCY)
+            continue;
+        text_put(text, separator);
+        put_shell_word(text, option_as_written(text->arena, request, id));
+        separator = " ";
+    }
+}
+
+const char *offer_to_mend(struct arena *arena, struct findings findings)
+{
+    const struct job *const job = findings.count > 0 ? findings.items[0].job : NULL;
+    if (job == NULL || job->phase != PHASE_SUBMISSION || same(job->script_name, "stdin"))
+        return NULL;
+    const enum mending mending = mending_for(arena, findings, NULL);
+    if (mending == MENDS_NOTHING)
+        return NULL;
+    struct text text = {.arena = arena};
+    text_printf(&text, "to mend the script: slurm-hygiene check %s ", mending_option(mending));
+    if (srun_forgets_cpus_per_task(job->release) && strstr(job->script->source.text, "srun") != NULL)
+        text_printf(&text, "--slurm-release=%d.%02d ", job->release / 10000, job->release / 100 % 100);
+    put_shell_word(&text, job->script_name);
+    put_typed_options(&text, &job->request);
+    return text_string(&text);
+}

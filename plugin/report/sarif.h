@@ -1,0 +1,9 @@
+/* SARIF 2.1.0: an opening, any number of results, and an ending. */
+#pragma once
+#include "report/record.h"
+#include "rules/registry.h"
+
+void put_sarif_opening(struct text *text, const struct rulebook *book);
+void put_sarif_result(struct text *text, const struct record *record, bool is_first);
+/* `failures` say which files could not be checked. */
+void put_sarif_ending(struct text *text, struct words failures);

@@ -1,0 +1,114 @@
+#include "rules/proposals.h"
+
+/* A count that follows the request stays right when the request changes. */
+static const char *number_for(const struct subject *subject, const struct count *count, int64_t value)
+{
+    const struct demand *const demand = &subject->fit.demand;
+    const bool is_a_task = demand->states_cpus && value == demand->cpus_per_task;
+    if (count->job_sized != NULL && (is_a_task || (value == demand->cpus && demand->tasks == 1)))
+        return count->job_sized;
+    if (!is_a_task || !count->takes_variable || is_command_line(subject->job) ||
+        subject->job->components > 1 || is_name_char(*or_else(count->suffix, "")))
+        return format(subject->arena, I64, value);
+    return "$SLURM_CPUS_PER_TASK";
+}
+
+void fix_count_of(const struct subject *subject, struct fix *fix, const struct count *count, int64_t value,
+                  enum count_kind kind)
+{
+    const bool is_new = count->place.start == count->place.end;
+    const char *const number =
+        kind == COUNT_OF_CPUS ? number_for(subject, count, value) : format(subject->arena, I64, value);
+    fix_replace(fix, count->place,
+                format(subject->arena, "%s%s%s", is_new ? or_else(count->spelling, "") : "", number,
+                       or_else(count->suffix, "")));
+    fix->is_impossible |= value < 1 || (is_new && count->spelling == NULL);
+}
+
+struct fix *propose_count(const struct subject *subject, struct finding *finding, const struct count *count,
+                          int64_t value, enum count_kind kind)
+{
+    struct fix *const fix = propose(subject, finding, FIX_CHOICE, NULL);
+    fix_count_of(subject, fix, count, value, kind);
+    if (!has_span(count->place) && count->spelling != NULL && value > 0)
+        propose_in_words(subject, finding, "use \"%s" I64 "\"", count->spelling, value);
+    return fix;
+}
+
+int64_t width_for(const struct run *run, int64_t cores)
+{
+    return most(cores / most(run->does.factor, 1) / most(run->does.inner.range.low, 1), 1);
+}
+
+/* Each command that runs by itself and is as narrow as the widest is held back by the same mistake. */
+struct fix *propose_more_threads(const struct subject *subject, struct finding *finding, int64_t cores)
+{
+    const struct workload *const work = &subject->work;
+    const struct run *const widest = work->peak.run;
+    const bool are_copies = work->peak.commands > 1;
+    const int64_t share =
+        are_copies ? times(widest->threads.high, cores / most(work->peak.amount, 1)) : cores;
+    if (share <= widest->threads.high)
+        return propose(subject, finding, FIX_CHOICE, NULL);
+    struct fix *const fix =
+        propose_count(subject, finding, &widest->does.width, width_for(widest, share), COUNT_OF_CPUS);
+    for (size_t i = 0; i < work->run_count; i++) {
+        const struct run *const run = work->runs[i];
+        if (has_span(run->does.width.place) && run->launch == widest->launch && run->fan.spelling == NULL &&
+            run->threads.high == widest->threads.high && run->side_by_side == are_copies &&
+            (run->does.width.basis != BY_DEFAULT || widest->does.width.basis == BY_DEFAULT))
+            fix_count_of(subject, fix, &run->does.width, width_for(run, share), COUNT_OF_CPUS);
+    }
+    /* In a pipeline, the other stages need their cores too. */
+    const int64_t spare = cores - work->peak.amount;
+    if (!are_copies && work->peak.amount > widest->threads.high && widest->launch == NULL)
+        fix_count_of(subject, as_fallback(propose(subject, finding, FIX_CHOICE, NULL)), &widest->does.width,
+                     width_for(widest, widest->threads.high + spare), COUNT_OF_CPUS);
+    return fix;
+}
+
+bool propose_launcher(const struct subject *subject, struct finding *finding)
+{
+    const struct demand *const demand = &subject->fit.demand;
+    struct fix *const fix = propose(subject, finding, FIX_CHOICE, NULL);
+    for (size_t i = 0; i < subject->work.run_count && demand->tasks > 1; i++) {
+        const struct run *const run = subject->work.runs[i];
+        if (run->launch == NULL && !run->side_by_side &&
+            (run->does.mpi == USES_MPI || run->does.nodes.range.low > 1))
+            fix_replace(fix, run->launcher_place, "srun ");
+    }
+    return fix->edit_count > 0;
+}
+
+void propose_line_on_top(const struct subject *subject, struct finding *finding, const char *line)
+{
+    const struct place first = {.line = subject->job->script->syntax.first_command_line};
+    if (is_command_line(subject->job))
+        propose_in_words(subject, finding, "run \"%s\" first", line);
+    else
+        fix_add_line_above(propose(subject, finding, FIX_SURE, NULL), first, line);
+}
+
+/* On a shared node the job has only the CPUs and the memory that it names. */
+static void name_what_it_uses(const struct subject *subject, struct fix *fix)
+{
+    const struct demand *const demand = &subject->fit.demand;
+    const struct workload *const work = &subject->work;
+    const int64_t busy = work->peak.amount < UNBOUNDED ? work->peak.amount : work->most_counted;
+    if (busy > demand->cpus && work->launch_count == 0 && demand->tasks == 1)
+        fix_options(fix, "--cpus-per-task=" I64, busy);
+    if (states(subject->request, OPT_MEM) && number_of(subject->request, OPT_MEM) == 0)
+        fix_clear(fix, OPT_MEM);
+}
+
+void propose_sharing(const struct subject *subject, struct finding *finding, bool may_move)
+{
+    const bool asked_for_it = subject->request->option[OPT_EXCLUSIVE].typed != NULL;
+    if (subject->partition == NULL || (subject->partition->whole_node ? !may_move : !asked_for_it))
+        return;
+    struct fix *const fix = subject->partition->whole_node
+                                ? propose_other_partition(subject, finding, "which shares its nodes")
+                                : propose(subject, finding, FIX_CHOICE, "to share the node");
+    fix_clear(fix, OPT_EXCLUSIVE);
+    name_what_it_uses(subject, fix);
+}

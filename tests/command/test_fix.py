@@ -1,0 +1,187 @@
+"""check --fix and --diff, the formats that carry fixes, and whole projects."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from test_command import COMMAND, ROOT
+
+LATE = "#!/bin/bash\n#SBATCH -c 4\nset -e\n#SBATCH --mem=8G  # for the index\n./a\n#SBATCH -t 90\n#SBATCH -J run\n./b\n"
+MOVED = "#!/bin/bash\n#SBATCH -c 4\n#SBATCH --mem=8G  # for the index\n#SBATCH -t 90\n#SBATCH -J run\nset -e\n./a\n./b\n"
+GRAHAM = f"--config={ROOT}/config/sites/graham.conf"
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(*words, env=None, **files):
+        for name, text in files.items():
+            path = tmp_path / name.replace("__", "/").replace("_", ".")
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(text.encode() if isinstance(text, str) else text)
+        environment = {"PATH": "/nonexistent", "SLURM_CONF": "/nonexistent/slurm.conf", **(env or {})}
+        result = subprocess.run([COMMAND, "check", *words], cwd=tmp_path, env=environment, capture_output=True, check=False)
+        return result.returncode, result.stdout.decode(), result.stderr.decode()
+
+    return run
+
+
+def records(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def applied(text, edits):
+    for edit in reversed(edits):
+        text = text[: edit["start"]] + edit["text"].encode() + text[edit["end"] :]
+    return text
+
+
+@pytest.mark.parametrize("saved", [LATE, LATE.replace("\n", "\r\n"), LATE.replace("\n", "\r"), "\ufeff" + LATE])
+def test_sure_fixes_are_made_once(check, tmp_path, saved):
+    assert check("--fix", "job.sh", job_sh=saved)[:2] == (0, "")
+    assert (tmp_path / "job.sh").read_bytes() == MOVED.encode()
+    inode = (tmp_path / "job.sh").stat().st_ino
+    assert check("--fix=all", "job.sh") == (0, "", "")
+    assert (tmp_path / "job.sh").stat().st_ino == inode
+
+
+@pytest.mark.parametrize(
+    "written, mended",
+    [
+        ("--mem=128G", "--mem=125G"),
+        ("--mem  128G   # all of it", "--mem  125G   # all of it"),
+        ("-J a --mem='128G' -o x", "-J a --mem='125G' -o x"),
+        ("--mem=4G\n#SBATCH --mem=128G", "--mem=4G\n#SBATCH --mem=125G"),
+    ],
+)
+def test_a_choice_needs_all_and_keeps_the_spelling(check, tmp_path, written, mended):
+    script = "#!/bin/bash\n#SBATCH -c32 -t 60\n#SBATCH %s\n./a"
+    assert check(GRAHAM, "--fix", "job.sh", job_sh=script % written)[0] == 1
+    assert (tmp_path / "job.sh").read_text() == script % written
+    assert check(GRAHAM, "--fix=all", "job.sh")[0] == 0
+    assert (tmp_path / "job.sh").read_text() == script % mended
+
+
+def test_an_option_from_the_command_line_is_not_written(check, tmp_path):
+    script = "#!/bin/bash\n#SBATCH -c32 -t 60 --mem=4G\n./a\n"
+    status, output, _ = check(GRAHAM, "--fix=all", "--format=json", "job.sh", "--", "--mem=128G", job_sh=script)
+    assert (status, (tmp_path / "job.sh").read_text()) == (1, script)
+    assert records(output)[0]["fixes"] == [{"title": 'use "--mem=125G"', "sure": False, "edits": []}]
+
+
+@pytest.mark.parametrize("saved", [LATE, LATE.rstrip("\n"), LATE.replace("\n", "\r\n"), LATE + "\n" * 20 + "#SBATCH -A a\n./c"])
+def test_the_diff_is_what_fix_does(check, tmp_path, saved):
+    status, diff, _ = check("--diff", "my job.sh", **{"my job_sh": saved})
+    assert (status, (tmp_path / "my job.sh").read_bytes()) == (1, saved.encode())
+    subprocess.run(["patch", "--binary", "-p0", "-o", "patched"], input=diff.encode(), cwd=tmp_path, check=True)
+    check("--fix", "my job.sh")
+    assert (tmp_path / "patched").read_bytes() == (tmp_path / "my job.sh").read_bytes() != saved.encode()
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_json_edits_are_in_the_bytes_of_the_file(check, line_break):
+    saved = LATE.replace("set -e", "set -e # é").replace("\n", line_break).encode()
+    (finding,) = records(check("--format=json", "job.sh", job_sh=saved)[1])
+    fix = finding["fixes"][0]
+    assert (finding["line"], finding["column"], fix["sure"], fix["title"]) == (4, 1, True, finding["help"])
+    assert applied(saved, fix["edits"]).decode().replace("\r", "") == MOVED.replace("set -e", "set -e # é")
+
+
+def test_sarif_holds_the_same_fix(check):
+    script = "#!/bin/bash\n#SBATCH -J é --mem=32\n./a\n"
+    status, output, _ = check("--format=sarif", "a b.sh", "gone.sh", **{"a b_sh": script})
+    (run,) = json.loads(output)["runs"]
+    (result,) = run["results"]
+    place = result["locations"][0]["physicalLocation"]
+    (change,) = result["fixes"][0]["artifactChanges"][0]["replacements"]
+    assert (status, run["invocations"][0]["executionSuccessful"]) == (2, False)
+    assert (place["artifactLocation"]["uri"], place["region"]["startColumn"]) == ("a%20b.sh", 14)
+    assert (change["deletedRegion"]["startColumn"], change["insertedContent"]["text"]) == (20, "32G")
+
+
+def test_mode_and_links_are_kept(check, tmp_path):
+    for name in ("real.sh", "twin.sh"):
+        (tmp_path / name).write_text(LATE)
+        (tmp_path / name).chmod(0o750)
+    (tmp_path / "link.sh").symlink_to("real.sh")
+    os.link(tmp_path / "twin.sh", tmp_path / "other")
+    assert check("--fix", "link.sh", "real.sh", "twin.sh")[0] == 0
+    assert (tmp_path / "link.sh").is_symlink()
+    assert {(path.read_text(), path.stat().st_mode & 0o777) for path in tmp_path.iterdir()} == {(MOVED, 0o750)}
+
+
+def test_a_file_that_cannot_be_written_is_left_whole(check, tmp_path):
+    (tmp_path / "job.sh").write_text(LATE)
+    full = subprocess.run(["bash", "-c", 'ulimit -f 0; exec "$0" check --fix job.sh', COMMAND], cwd=tmp_path, capture_output=True, check=False)
+    assert (full.returncode, b"job.sh: not fixed: File too large" in full.stderr) == (2, True)
+    (tmp_path / "job.sh").chmod(0o444)
+    assert check("--fix", "job.sh")[0] == 2
+    assert [path.read_text() for path in tmp_path.iterdir()] == [LATE]
+
+
+def test_only_named_files_are_edited(check, tmp_path):
+    files = {"job_sh": "#!/bin/bash\n#SBATCH -c 4 -t 60\nsource ./env.sh\nbowtie2 -p $N\n", "env_sh": "N=16\n"}
+    assert check(GRAHAM, "--fix=all", "job.sh", **files)[0] == 0
+    assert ((tmp_path / "env.sh").read_text(), "-c 16" in (tmp_path / "job.sh").read_text()) == ("N=16\n", True)
+    assert "+N=$SLURM_CPUS_PER_TASK" in check(GRAHAM, "--diff=all", "job.sh", "env.sh", **files)[1]
+    assert check(GRAHAM, "--fix=all", "job.sh", "env.sh")[0] == 0
+    assert (tmp_path / "job.sh").read_text() == files["job_sh"]
+
+
+PROJECT = {
+    "job_sh": "#!/bin/bash\n#SBATCH -c 32\nbash helper.sh\n",
+    "helper_sh": "#!/bin/bash\n./a\n",
+    "env_sh": "export A=1\r\n",
+    "submit_sh": '#!/bin/bash\nfor i in 1 2 3; do\n  sbatch -t 60 --mem=128G -J "run$i" job.sh "$i"\ndone\nsbatch --time=2:00:00 job.sh\n',
+    "write_sh": "#!/bin/bash\nsbatch <<EOF\n#!/bin/bash\n#SBATCH -t 60\n./a\nEOF\n",
+    "README_md": "Start with:\n\n#SBATCH -c 4\n",
+}
+
+
+@pytest.mark.parametrize("operands", [[name.replace("_", ".") for name in PROJECT], ["."], ["submit.sh"]])
+def test_a_project_is_judged_as_its_driver_submits_it(check, tmp_path, operands):
+    status, output, errors = check(GRAHAM, "--format=json", *operands, **PROJECT)
+    (finding,) = records(output)
+    assert (status, errors, finding["rule"], finding["file"], finding["line"]) == (1, "", "memory-narrows-nodes", "submit.sh", 3)
+    assert check(GRAHAM, "--fix=all", *operands)[0] == 0
+    assert {path.name.replace(".", "_"): path.read_bytes().decode() for path in tmp_path.iterdir()} == {
+        **PROJECT,
+        "submit_sh": PROJECT["submit_sh"].replace("128G", "125G"),
+    }
+
+
+def test_a_script_without_directives_is_a_job_only_alone(check):
+    assert "time-missing" in check(GRAHAM, "helper.sh", **PROJECT)[1]
+    assert check(GRAHAM, "--project", "helper.sh") == (0, "", "")
+    status, output, errors = check(GRAHAM, "env.sh")
+    assert (status, output, "nothing was checked" in errors) == (0, "", True)
+
+
+def test_a_job_in_a_folder_finds_the_files_beside_it(check):
+    job = "#!/bin/bash\n#SBATCH -c 4\nsource env.sh\nbowtie2 -p $N\n"
+    (finding,) = records(check("--format=json", ".", run__job_sh=job, run__env_sh="N=16\n")[1])
+    assert (finding["file"], finding["fixes"][0]["edits"][0]["file"]) == ("run/env.sh", "run/env.sh")
+
+
+def test_drivers_that_want_opposite_things_change_nothing(check, tmp_path):
+    job = "#!/bin/bash\n#SBATCH -t 60\nbowtie2 -p 8\n"
+    driver = "#!/bin/bash\nfor c in 2 32; do sbatch -c $c job.sh; done\n"
+    check(GRAHAM, "--fix=all", ".", job_sh=job, all_sh=driver)
+    once = (tmp_path / "job.sh").read_text()
+    check(GRAHAM, "--fix=all", ".")
+    assert ((tmp_path / "job.sh").read_text(), (tmp_path / "all.sh").read_text()) == (once, driver)
+
+
+@pytest.mark.parametrize("width", [40, 60, 80])
+def test_messages_fit_the_terminal_and_mark_the_word(check, width):
+    script = "#!/bin/bash\n#SBATCH -c 4\nbowtie2 " + "--very-sensitive " * 12 + "-p 16 " + "-U é.fq " * 20 + "\n"
+    lines = check("job.sh", env={"COLUMNS": str(width)}, job_sh=script)[1].splitlines()
+    (mark,) = [number for number, line in enumerate(lines) if line.strip() == "^^"]
+    assert max(map(len, lines)) <= width
+    assert lines[mark - 1][lines[mark].index("^") - 3 :].startswith("-p 16")
+
+
+@pytest.mark.parametrize("words", [["--fix", "-"], ["--fix", "--diff", "a"], ["--diff", "--format=json", "a"], ["--fix=some", "a"]])
+def test_misuse(check, words):
+    status, output, errors = check(*words, a=LATE)
+    assert (status, output, errors.count("\n")) == (2, "", 1)
