@@ -1,5 +1,5 @@
 # Tests, linters and benchmarks. Included by the Makefile.
-.PHONY: test test-unit test-cluster test-clients test-load test-cgroup test-packages test-matrix fuzz lint bench
+.PHONY: test test-unit test-cluster test-clients test-load test-page test-cgroup test-packages test-matrix fuzz lint bench
 
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -33,6 +33,11 @@ test-load: ## 2,000 submissions, a 200-task array, and a job that runs out of ti
 	@scripts/install-packages build cluster test
 	@$(PARALLEL) all $(BUILD)/faults.so
 	$(PYTEST) tests/cluster/slow_load.py
+
+test-page: ## the page of "waste" in Chromium, and its metrics in promtool
+	@scripts/install-packages build cluster test page
+	@$(PARALLEL) all
+	$(PYTEST) tests/cluster/slow_page.py
 
 test-cgroup: ## real cgroups and CPU binding, in a Debian kernel under QEMU
 	@scripts/install-packages build cluster test cgroup
