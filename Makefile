@@ -64,7 +64,7 @@ install: all ## takes DESTDIR, PREFIX and SLURM_PREFIX; switches nothing on
 	install -D -m 644 docs/man/spank_hygiene.8 $(DESTDIR)$(DATADIR)/man/man8/spank_hygiene.8
 	install -D -m 644 packaging/slurm-hygiene.bash $(DESTDIR)$(DATADIR)/bash-completion/completions/slurm-hygiene
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/doc/slurm-hygiene docs/*.md docs/*.png
-	install -D -m 644 -t $(DESTDIR)$(DATADIR)/slurm-hygiene config/hygiene.conf
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/slurm-hygiene config/hygiene.conf config/cookbook.conf
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/slurm-hygiene/sites config/sites/*.conf
 	sed 's|/usr/local/lib/slurm-hygiene|$(PLUGINDIR)|; s|/etc/slurm|$(SLURM_CONF_DIR)|' config/plugstack.conf > $(BUILD)/plugstack.conf
 	install -m 644 $(BUILD)/plugstack.conf $(DESTDIR)$(DATADIR)/slurm-hygiene/plugstack.conf

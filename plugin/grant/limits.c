@@ -35,6 +35,20 @@ static int64_t reckoned_node_memory(const struct inquiry *inquiry)
     return memory;
 }
 
+/* A job that names no time, where the partition has no default, gets the most that its QOS or association
+ * allows, even if the partition allows less. 0 if that is not how its time is chosen. */
+static int64_t minutes_given_unasked(const struct inquiry *inquiry)
+{
+    const struct standing *const standing = inquiry->standing;
+    const int64_t wall = lowest_limit(standing, LIMIT_WALL);
+    const bool is_chosen_otherwise = states(inquiry->request, OPT_TIME) ||
+                                     states(inquiry->request, OPT_TIME_MIN) ||
+                                     inquiry->partition->slurm.default_time > 0 ||
+                                     least(lowest_limit(standing, LIMIT_MINUTES_PER_JOB),
+                                           lowest_limit(standing, LIMIT_GROUP_RUN_MINUTES)) < UNBOUNDED;
+    return is_chosen_otherwise || wall == UNBOUNDED ? 0 : wall;
+}
+
 static struct breach partition_breach(const struct inquiry *inquiry)
 {
     const struct partition_terms *const terms = &inquiry->partition->slurm;
@@ -58,6 +72,10 @@ static struct breach partition_breach(const struct inquiry *inquiry)
         return of_partition(inquiry, "MaxMemPerNode",
                             (struct limit){LIMIT_PER_NODE, "mem", terms->max_node_memory},
                             reckoned_node_memory(inquiry));
+    const int64_t longest = inquiry->partition->policy.max_time;
+    if (longest > 0 && !lifts.time && minutes_given_unasked(inquiry) > longest)
+        return of_partition(inquiry, "MaxTime", (struct limit){LIMIT_WALL, "", longest},
+                            minutes_given_unasked(inquiry));
     return (struct breach){0};
 }
 

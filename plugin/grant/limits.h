@@ -10,7 +10,7 @@ struct breach {
     bool may_pass;       /* if the scheduler happens to spread the job more thinly */
 };
 
-/* The partition's MaxTime is left to its policy. */
+/* A --time above the partition's MaxTime is left to its policy. */
 struct breach find_breach(struct arena *arena, const struct site *site, const struct partition *partition,
                           const struct request *request, const struct fit *fit,
                           const struct standing *standing);

@@ -110,6 +110,11 @@ def left_pending(cluster: AccountingCluster, last_job: str) -> dict[str, str]:
         cluster.wait_for(cluster.run(f"sbatch --parsable --nice=1000 {last_job} --wrap=true").stdout.strip())
 
 
+def is_left_to_slurm(options: str, outcome: str) -> bool:
+    """A range of nodes may yet start at its lower end, and a time that Slurm derives from CPU-minutes is not modelled."""
+    return ("-N1-" in options and "Partition" not in outcome) or ("-t " not in options and "Minutes" in outcome)
+
+
 def disagreements(cluster: AccountingCluster, seed: int, count: int, last_job: str) -> tuple[list[str], int]:
     """Also returns how many jobs Slurm left pending."""
     dice = random.Random(seed)
@@ -121,7 +126,8 @@ def disagreements(cluster: AccountingCluster, seed: int, count: int, last_job: s
     wrong = []
     for options, result in jobs:
         outcome = pending.get(result.stdout.strip()) if result.returncode == 0 else "refused"
-        if bool(outcome) != bool(RULES.search(result.stderr)):
+        fired = bool(RULES.search(result.stderr))
+        if bool(outcome) != fired and (fired or not is_left_to_slurm(options, outcome or "")):
             wrong.append(f"seed {seed}: {options}: Slurm: {outcome or 'ran'}; sbatch said: {result.stderr}")
     cluster.cancel_jobs()
     return wrong, len(pending)

@@ -46,11 +46,11 @@ static const char *describe(const struct subject *subject, const struct breach *
                       binding->holder == OF_ASSOCIATION && limit->kind == LIMIT_JOBS_PER_USER
                           ? "MaxJobs"
                           : breach->setting);
-    return format(
-        subject->arena, "this job %s %s%s, and %s %s %s (%s)", limit->kind == LIMIT_MINIMUM ? "has" : "takes",
-        in_words(subject->arena, limit, breach->amount), limit->kind == LIMIT_PER_NODE ? " a node" : "",
-        holder, limit->kind == LIMIT_MINIMUM ? "needs at least" : "allows",
-        in_words(subject->arena, limit, limit->value), breach->setting);
+    return format(subject->arena, "this job %s %s%s, and %s %s %s (%s)", verb,
+                  in_words(subject->arena, limit, breach->amount),
+                  limit->kind == LIMIT_PER_NODE ? " a node" : "", holder,
+                  limit->kind == LIMIT_MINIMUM ? "needs at least" : "allows",
+                  in_words(subject->arena, limit, limit->value), breach->setting);
 }
 
 static enum option_id option_behind(const struct request *request, const struct limit *limit)
@@ -145,7 +145,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const struct limit *const limit = &breach.binding.limit;
     const int64_t longest = subject->policy->max_time;
     if (breach.setting == NULL || (states(request, OPT_RESERVATION) && !states(request, OPT_PARTITION)) ||
-        (limit->kind == LIMIT_WALL && longest > 0 &&
+        (limit->kind == LIMIT_WALL && states(request, OPT_TIME) && longest > 0 &&
          breach.amount > longest)) /* the partition's own limit comes first */
         return false;
     point_at(subject, finding, option_behind(request, limit));

@@ -1,0 +1,150 @@
+/* The language of site rules: what a condition comes to, and what is said about a wrong one. */
+#include "judging.h"
+
+enum outcome { NO, YES, UNKNOWN };
+
+static const char *finding_for(const char *condition, const char *message, const char *options,
+                               const char *script)
+{
+    const struct site *const site = test_site(format(
+        &arena, "site_rules = ({ id = \"own\"; when = \"%s\"; message = \"%s\"; });", condition, message));
+    const struct job job = test_job(options, script, NULL);
+    return strstr(judge_to_text(site, &job), "[own]: ");
+}
+
+static const struct value_row {
+    const char *condition, *options;
+    enum outcome outcome;
+    const char *script;
+} values[] = {
+    {"1 + 2 * 3 == 7 && 10 - 2 - 3 == 5 && 7 / 2 > 3", "", YES, NULL},
+    {"true || false && false", "", YES, NULL},
+    {"!partition in ['a', 'b',] && !!true", "", YES, NULL},
+    {"1d == 24h && 1T / 1G == 1024 && 2 * 30m == 1h", "", YES, NULL},
+    {"cpus / gpus > 4", "-c8", UNKNOWN, NULL},
+    {"time > 1h", "", UNKNOWN, NULL},
+    {"time > 1h && false", "", NO, NULL},
+    {"time > 1h || true", "", YES, NULL},
+    {"time > 365d", "-t 0", YES, NULL},
+    {"time == 90m && time > 0", "-t 1:30:00", YES, NULL},
+    {"memory_per_node < 500G", "-n8 --mem-per-cpu=50G", YES, NULL},
+    {"memory_per_node < 250G", "-n8 --mem-per-cpu=50G", UNKNOWN, NULL},
+    {"memory_per_node == 125G", "-p whole --mem=0", YES, NULL},
+    {"memory_per_node == 64G", "-p whole --mem-per-cpu=2G", YES, NULL},
+    {"memory_per_node == 4G", "-p whole --mem=4G", YES, NULL},
+    {"memory_per_node > 1G", "", UNKNOWN, NULL},
+    {"nodes == 2 && tasks == 6 && cpus == 12 && cpus_per_node == 6 && cpus_per_task == 2",
+     "-N2 --ntasks-per-node=3 -c2", YES, NULL},
+    {"nodes == 1", "-n4", UNKNOWN, NULL},
+    {"gpus == 4 && gpus_per_node == 2 && gpu_type == 'A100'", "-p gpu -N2 --gres=gpu:a100:2", YES, NULL},
+    {"gpus == 0 && gpus_per_node == 0 && gpu_type == '' && array_tasks == 0", "", YES, NULL},
+    {"gpus_per_node == 3", "-p gpu -N1 --gpus=3", YES, NULL},
+    {"array_tasks == 5", "-a 1-9:2", YES, NULL},
+    {"qos == 'normal'", "", UNKNOWN, NULL},
+    {"account == 'lab' && user == 'ada' && reservation == '' && constraint == 'old'", "-A LAB -C old", YES,
+     NULL},
+    {"partition == 'nowhere'", "-p nowhere", YES, NULL},
+    {"partition == 'whole'", "-p whole,shared", UNKNOWN, NULL},
+    {"true", "-M elsewhere", UNKNOWN, NULL},
+    {"job_name == 'job.sh' && workdir == '/work/sub' && command == 'sbatch' && !interactive", "-D sub", YES,
+     NULL},
+    {"exclusive", "-p whole", NO, NULL},
+    {"today > '2020-01-01' && today < '3000'", "", YES, NULL},
+    {"given('--mail-user') && option('comment') == 'x' && option('wckey') == ''", "--mail-u=a --comment=x",
+     YES, NULL},
+    {"matches(job_name, '^([0-9]{1,3}[.]){3}x$')", "-J 1.22.333.x", YES, NULL},
+    {"in_group('root')", "", UNKNOWN, NULL},
+    {"runs('gzip')", "", YES, "time /bin/gzip a"},
+    {"runs('gzip')", "", NO, "echo gzip"},
+    {"runs('gzip')", "", UNKNOWN, "$TOOL a"},
+    {"runs('gzip')", "", UNKNOWN, "source missing.sh"},
+};
+
+static void test_value(const void *pointer)
+{
+    const struct value_row *const row = pointer;
+    const char *const script = or_else(row->script, "./a");
+    assert_int_equal(finding_for(row->condition, "m", row->options, script) != NULL, row->outcome == YES);
+    assert_int_equal(finding_for(format(&arena, "!(%s)", row->condition), "m", row->options, script) != NULL,
+                     row->outcome == NO);
+}
+
+#define RULE(rest) "site_rules = ({ id = \"own\"; message = \"m\";\n" rest " });"
+#define WHEN(condition) RULE("when = \"" condition "\";")
+
+static const struct mistake_row {
+    const char *text, *error;
+} mistakes[] = {
+    {WHEN("cpus > 1 && partiton == 'a'"),
+     "site:3:21: in \"when\": unknown name \"partiton\"; did you mean \"partition\"?"},
+    {RULE("when = \"cpus > 1 &&\"\n  \" gpu > 0\";"),
+     "site:4:5: in \"when\": unknown name \"gpu\"; did you mean \"gpus\"?"},
+    {WHEN("time > 60"),
+     "site:3:14: in \"when\": a time cannot be compared with a number; sizes are written as 250G"},
+    {WHEN("memory_per_node > 500m"), "site:3:25: in \"when\": a size cannot be compared with a time"},
+    {WHEN("time * time > 1h"), "site:3:14: in \"when\": * cannot join a time and a time"},
+    {WHEN("cpus"), "site:3:9: in \"when\": this is a number, where a condition is needed"},
+    {WHEN("qos = 'a'"), "site:3:13: in \"when\": write == in place of ="},
+    {WHEN("true and true"), "site:3:14: in \"when\": write && in place of and"},
+    {WHEN("1 < cpus < 4"), "site:3:18: in \"when\": a condition cannot be compared with a number"},
+    {WHEN("qos in ['a', 2]"), "site:3:22: in \"when\": text cannot be compared with a number"},
+    {WHEN("qos == 'a"), "site:3:16: in \"when\": this quote is not closed"},
+    {WHEN("(true"), "site:3:14: in \"when\": expected \")\", not the end"},
+    {WHEN("time > 1.5h"), "site:3:16: in \"when\": write a whole number"},
+    {WHEN("given('acount')"),
+     "site:3:15: in \"when\": Slurm has no option --acount; did you mean 'account'?"},
+    {WHEN("matches(qos, '[a')"), "site:3:22: in \"when\": this regular expression will not do: Unmatched ["},
+    {WHEN("matches(qos, '(a)\\\\1')"),
+     "site:3:22: in \"when\": this regular expression will not do: a backslash"},
+    {WHEN("matches(qos, '(a{99}){99}')"),
+     "site:3:22: in \"when\": this regular expression will not do: it is too long"},
+    {WHEN("matches(qos, '(a*)*')"),
+     "site:3:22: in \"when\": this regular expression will not do: it repeats"},
+    {WHEN("(((((((((((((((((((((((((((((((((true"),
+     "site:3:41: in \"when\": the condition is nested too deeply"},
+    {RULE("when = \"true\"; help = \"é {cpu}\";"),
+     "site:3:27: in \"help\": unknown name \"cpu\"; did you mean \"cpus\"?"},
+    {"site_rules = ({ id = \"Time-Missing\"; when = \"true\"; message = \"m\"; });",
+     "site:2: there is already a rule named \"Time-Missing\""},
+    {"site_rules = ({ id = \"a b\"; when = \"true\"; message = \"m\"; });",
+     "site:2: \"id\" must be a short name"},
+    {"routes = ({ partition = \"pp\"; });", "site:2: no partition is named \"pp\"; did you mean \"p\"?"},
+    {"routes = ({ when = \"runs('x')\"; partition = \"p\"; });", "site:2: a route is taken before"},
+};
+
+static void test_mistake(const void *pointer)
+{
+    const struct mistake_row *const row = pointer;
+    const char *const text = format(
+        &arena,
+        "nodes = ({ name = \"n\"; count = 1; cores = 1; memory = \"1G\"; }); partitions = ({ name = \"p\"; nodes = [\"n\"]; });\n%s",
+        row->text);
+    const char *error = "";
+    assert_true(site_parse(&arena, builtin_rule_ids(&arena), "site", text, strlen(text), &error) == NULL);
+    assert_contains(error, row->error);
+}
+
+static void values_stay_text(void)
+{
+    assert_contains(finding_for("true", "{job_name} %s {{x}} ${HOME} {time} {memory_per_node} {qos}",
+                                "-J {user}%n -n2 --mem-per-cpu=1G -t 90", "./a"),
+                    "[own]: {user}%n %s {x} ${HOME} 1:30:00 1G to 2G unknown |");
+}
+
+static void an_undecided_route_leaves_both_partitions(void)
+{
+    const struct site *const site =
+        test_site("routes = ({ when = \"time > 1h\"; partition = \"whole\"; });"
+                  "site_rules = ({ id = \"where\"; when = \"partition == 'whole'\"; message = \"m\"; });");
+    const struct job decided = test_job("-t 120", "./a", NULL);
+    const struct job undecided = test_job("", "./a", NULL);
+    assert_contains(judge_to_text(site, &decided), "[where]");
+    assert_string_equal(judge_to_text(site, &undecided), "");
+}
+
+int main(void)
+{
+    static const struct named_test others[] = {NAMED(values_stay_text),
+                                               NAMED(an_undecided_route_leaves_both_partitions)};
+    return RUN_TABLE(values, test_value) + RUN_TABLE(mistakes, test_mistake) + RUN_TABLE(others, run_named);
+}
