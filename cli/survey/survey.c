@@ -73,6 +73,8 @@ struct partition read_partition_line(struct arena *arena, const char *config, co
     const int64_t per_node = scontrol_count(arena, line, " DefMemPerNode=");
     const int64_t most_per_cpu = scontrol_count(arena, line, " MaxMemPerCPU=");
     partition.advise = is_open_to_all(&partition.slurm);
+    partition.slurm.has_memory_per_gpu =
+        strstr(line, "DefMemPerGPU=") != NULL || strstr(config, "DefMemPerGPU=") != NULL;
     policy->max_time = minutes_field(arena, line, " MaxTime=");
     policy->cpus_come_with_gpus |= strstr(line, "DefCpuPerGPU=") != NULL;
     policy->binds_tasks |= binds_to_cores(scontrol_field(arena, line, " CpuBind="));

@@ -26,8 +26,8 @@ static int64_t memory_on(const struct policy *policy, const struct request *requ
         return times(number_of(request, OPT_MEM_PER_CPU), holding.cpus);
     case OPT_MEM_PER_GPU:
         return times(number_of(request, OPT_MEM_PER_GPU), holding.gpus);
-    default: /* a GPU job may get DefMemPerGPU instead */
-        return uses_gpus(request)                   ? 0
+    default:
+        return uses_gpus(request) && !policy->gpu_jobs_get_default_memory ? 0
                : policy->default_memory_per_cpu > 0 ? times(policy->default_memory_per_cpu, holding.cpus)
                                                     : times(policy->default_memory_per_node, holding.nodes);
     }

@@ -139,6 +139,7 @@ static bool add_partition(struct arena *arena, const char *line, struct site *si
     if (!read_record(arena, line, partition_columns, &record))
         return false;
     partition->policy = overridden(site->policy, &record.policy);
+    partition->policy.gpu_jobs_get_default_memory = !partition->slurm.has_memory_per_gpu;
     if (partition->slurm.max_node_memory > 0) /* Slurm keeps one of the two */
         partition->policy.max_memory_per_cpu = 0;
     partition->kinds = arena_alloc(arena, (strlen(record.kinds) / 2 + 1) * sizeof(const struct node_kind *));

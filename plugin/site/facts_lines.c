@@ -64,6 +64,7 @@ const struct column partition_columns[] = {
     TERM(hidden, COLUMN_FLAG),
     TERM(root_only, COLUMN_FLAG),
     TERM(needs_reservation, COLUMN_FLAG),
+    TERM(has_memory_per_gpu, COLUMN_FLAG),
     TERM(min_nodes, COLUMN_NUMBER),
     TERM(max_nodes, COLUMN_NUMBER),
     TERM(max_node_cpus, COLUMN_NUMBER),

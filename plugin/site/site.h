@@ -46,6 +46,7 @@ struct policy {
     int64_t memory_limit_per_node, memory_limit_per_core, memory_limit_per_gpu;
     int64_t cores_per_gpu, memory_per_gpu;
     bool time_required, ignores_memory, binds_tasks, cpus_come_with_gpus;
+    bool gpu_jobs_get_default_memory; /* only the facts can rule out DefMemPerGPU */
     struct words read_only_paths;
     const struct rule_level *levels;
 };
@@ -55,7 +56,7 @@ struct partition_terms {
     const char *state; /* NULL: it is up */
     const char *alternate, *qos;
     const char *allow_accounts, *deny_accounts, *allow_qos, *deny_qos, *allow_groups, *submit_hosts;
-    bool hidden, root_only, needs_reservation;
+    bool hidden, root_only, needs_reservation, has_memory_per_gpu;
     int64_t min_nodes, max_nodes, max_node_cpus, max_node_memory, default_time;
     const char *billing; /* TRESBillingWeights */
 };

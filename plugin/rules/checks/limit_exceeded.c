@@ -46,6 +46,10 @@ static const char *describe(const struct subject *subject, const struct breach *
                       binding->holder == OF_ASSOCIATION && limit->kind == LIMIT_JOBS_PER_USER
                           ? "MaxJobs"
                           : breach->setting);
+    const bool is_unasked = limit->kind == LIMIT_WALL && !states(subject->request, OPT_TIME);
+    const char *const verb = limit->kind == LIMIT_MINIMUM ? "has"
+                             : is_unasked                 ? "names no time, so it gets"
+                                                          : "takes";
     return format(subject->arena, "this job %s %s%s, and %s %s %s (%s)", verb,
                   in_words(subject->arena, limit, breach->amount),
                   limit->kind == LIMIT_PER_NODE ? " a node" : "", holder,
