@@ -83,8 +83,13 @@ static void bound_cpus(struct fit *fit, const struct placing *placing)
         if (placement->misfit != FITS)
             continue;
         const int64_t idle_siblings = node_cpus(placement->kind) / placement->usable_cpus;
-        granted =
-            most(granted, times(place_tasks(placing, demand, placement->kind, packed).cpus, idle_siblings));
+        const struct placement fullest = place_tasks(placing, demand, placement->kind, packed);
+        /* Newer releases share out the CPUs that memory costs, so that every task has as many. */
+        const int64_t cpus =
+            fullest.cpus > fullest.asked_cpus && states(request, OPT_MEM)
+                ? round_up(round_up(fullest.cpus, packed), placement->usable_cpus / placement->kind->cores)
+                : fullest.cpus;
+        granted = most(granted, times(cpus, idle_siblings));
         largest_node = most(largest_node, node_cpus(placement->kind));
     }
     /* Sites hand out CPUs with each GPU unless the job names its own count. */

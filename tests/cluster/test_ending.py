@@ -2,9 +2,9 @@
 
 import os
 import random
+import time
 
 import pytest
-from cluster import wait_until
 from conftest import SITE, findings
 
 JOBS = int(os.environ.get("HYGIENE_RANDOM_JOBS", 30))
@@ -84,6 +84,21 @@ def lines(options):
     return "".join(f"#SBATCH {option}\n" for option in options)
 
 
+def run_what_can_run(slurm):
+    """Some updates leave a request that no node meets. Such jobs are cancelled once nothing else happens."""
+    before = None
+    for _ in range(120 + 4 * JOBS):
+        queue = [line.split() for line in slurm.run("squeue -h -o '%i %t %r'").stdout.splitlines()]
+        if not queue:
+            return
+        stuck = [job for job, _, reason, *_ in queue if reason != "Priority"]
+        if queue == before and stuck and all(state == "PD" for _, state, *_ in queue):
+            slurm.run(["scancel", *stuck])
+        before = queue
+        time.sleep(1.5)
+    raise TimeoutError(f"gave up waiting for {before}")
+
+
 def test_no_job_within_the_policy_is_ended(slurm):
     rng = random.Random(SEED)
     slurm.script("true", "work")
@@ -107,10 +122,10 @@ def test_no_job_within_the_policy_is_ended(slurm):
             jobs[job] = (is_sound, options, (has_plugin, command, variables, updates, directives, late, body))
     slurm.site(POLICY)
     slurm.run(["scontrol", "release", ",".join(jobs)])
-    wait_until(lambda: not slurm.run("squeue -h -o %r | grep -v 'BadConstraints\\|Partition\\|JobHeld'").stdout, "the jobs", 60 + JOBS * 2)
+    run_what_can_run(slurm)
     outputs = {job: path.read_text() for job in jobs if (path := slurm.work / f"slurm-{job}.out").exists()}
     # An update to fewer tasks leaves a job the CPUs that it had, which are really too many for its GPUs.
-    grew = [job for job in jobs if jobs[job][1]["partition"] == "gpu" and int(slurm.cluster.job_field(job, "NumCPUs")) > jobs[job][1]["cpus-per-task"]]
+    grew = [job for job in outputs if jobs[job][1]["partition"] == "gpu" and int(slurm.cluster.job_field(job, "NumCPUs")) > jobs[job][1]["cpus-per-task"]]
     wrong = [(jobs[job], output) for job, output in outputs.items() if (ENDED in output) == jobs[job][0] and job not in grew]
     ended = sum(ENDED in output for output in outputs.values())
     print(f"{len(outputs)} jobs started, {ended} ended", *wrong, sep="\n")
