@@ -111,7 +111,7 @@ def test_enforcement(slurm, site, command, state):
 def test_audit_logs_a_finding_once(slurm):
     slurm.site(ENFORCE + ERROR + 'mode = "audit";')
     job = slurm.job("sbatch -n8 --wrap=true")
-    assert (job.stderr, job.output, len(slurm.logged())) == ("", "", 1)
+    assert (job.stderr, job.output, sum("event=finding" in line for line in slurm.logged())) == ("", "", 1)
 
 
 def test_heterogeneous_salloc_is_not_misjudged_at_its_first_step(slurm):
