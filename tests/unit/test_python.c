@@ -236,8 +236,8 @@ static void a_count_is_changed_where_it_was_written(void)
     assert_rewritten("python -c 'import multiprocessing as m; m.Pool(30)'", "", "m.Pool(0)'");
     assert_rewritten("python a.py", "import torch\nnet.to('cuda:3')", "net.to('cuda:0')");
     assert_rewritten("python a.py 3", "import sys, torch\nnet.to('cuda:' + sys.argv[1])", "a.py 0");
-    assert_rewritten("python a.py", "import multiprocessing as m\nfor i in range(30):\n    m.Process()",
-                     "nothing");
+    assert_rewritten("python a.py",
+                     "import multiprocessing as m\nfor i in range(30):\n    m.Process().start()", "nothing");
 }
 
 static void the_code_that_is_advised_follows_the_job(void)

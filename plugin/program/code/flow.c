@@ -166,7 +166,8 @@ struct datum *run_attempt(struct reading *reading, struct term *body, struct ter
 static bool waits_inside(const struct term *loop)
 {
     for (const struct term *term = next_inside(loop, loop); term != NULL; term = next_inside(loop, term))
-        if (term->kind == TERM_MEMBER && listed("join is_alive", term->name->text))
+        if (term->kind == TERM_MEMBER &&
+            listed("join is_alive acquire active_children sleep", term->name->text))
             return true;
     return false;
 }

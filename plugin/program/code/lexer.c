@@ -54,7 +54,7 @@ struct lexicon *lexicon_new(struct arena *arena, const struct grammar *grammar)
     for (int c = '0'; c <= 'z'; c++)
         lexicon->in_name[c] = is_name_char((char)c);
     lexicon->in_name[(uint8_t)grammar->name_character] = grammar->name_character == '.';
-    for (size_t i = 0; i < grammar->mark_count; i++) {
+    for (size_t i = 0; grammar->marks[i].text != NULL; i++) {
         const struct mark *const mark = &grammar->marks[i];
         const uint8_t first = (uint8_t)mark->text[0];
         if (lexicon->in_name[first]) {

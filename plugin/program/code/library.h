@@ -85,9 +85,10 @@ typedef struct datum *model(const struct invocation *invocation);
 
 /* basics.c */
 model gives_unknown, gives_operand, gives_receiver, gives_namespace, gives_number, gives_text, gives_length,
-    gives_least, gives_most, gives_quotient, gives_collection, gives_table, gives_entry, gives_formatted,
-    gives_pieces, gives_folder, gives_absolute, may_assign_anything, is_nothing, is_empty, changes_receiver,
-    updates_table, changes_folder, calls_operand, exits, fails;
+    gives_least, gives_most, gives_quotient, gives_formatted, gives_pieces, gives_folder, gives_absolute,
+    may_assign_anything, is_nothing, is_empty, changes_folder, calls_operand, exits, fails;
+/* collections.c */
+model gives_collection, gives_table, gives_entry, updates_table, changes_receiver;
 /* environment.c */
 model gives_arguments, gives_environment, reads_variable, sets_variable, has_variable, counts_machine_cpus,
     counts_usable_cpus;

@@ -19,6 +19,15 @@ struct mark {
     uint8_t operation, traits;
 };
 
+#define PLAIN_MARK(text, id)                                                                                 \
+    {                                                                                                        \
+        text, id, 0, 0, 0, 0                                                                                 \
+    }
+#define INFIX_MARK(text, binding, operation)                                                                 \
+    {                                                                                                        \
+        text, AN_OPERATOR, binding, 0, operation, 0                                                          \
+    }
+
 struct lexeme {
     uint8_t id;
     bool starts_line, after_blank;
@@ -32,11 +41,10 @@ struct lexeme {
 struct code_parser;
 
 struct grammar {
-    const struct mark *marks;
-    size_t mark_count;
-    char name_character; /* one more that names may hold */
-    bool nests_comments; /* #= =# */
-    bool broadcasts;     /* a dot may stand before any operator */
+    const struct mark *marks; /* at most MOST_MARKS, and then an empty one */
+    char name_character;      /* one more that names may hold */
+    bool nests_comments;      /* #= =# */
+    bool broadcasts;          /* a dot may stand before any operator */
     struct term *(*file)(struct code_parser *parser);
     struct term *(*operand)(struct code_parser *parser);
     /* A call, an index or the like after `left`; NULL if none follows. */

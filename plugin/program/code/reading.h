@@ -159,6 +159,7 @@ void finish_reading(struct reading *reading);
 
 /* expressions.c */
 struct datum *evaluate_term(struct reading *reading, struct term *term);
+/* members.c */
 struct datum *look_up_name(struct reading *reading, struct symbol *name, const struct term *at);
 struct datum *member_of(struct reading *reading, struct datum *base, struct symbol *name,
                         const struct term *at);

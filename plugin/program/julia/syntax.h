@@ -50,6 +50,7 @@ enum julia_mark {
     JL_UPDATE
 };
 
+extern const struct mark julia_marks[];
 extern const struct grammar julia_grammar;
 
 struct term *julia_statements(struct code_parser *parser);

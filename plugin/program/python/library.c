@@ -108,17 +108,23 @@ static struct datum *runs_tasks(const struct invocation *invocation)
     return reading->unknown;
 }
 
-/* One process for each turn of the loop around it, unless that loop also waits for them. */
 static struct datum *makes_process(const struct invocation *invocation)
+{
+    struct datum *const target = actual_at(invocation, 1, "target");
+    return handle_datum(invocation->reading, "<process>",
+                        target != NULL ? target : invocation->reading->unknown);
+}
+
+/* One for each turn of the loop around it, unless that loop also waits for them. */
+static struct datum *starts_process(const struct invocation *invocation)
 {
     struct reading *const reading = invocation->reading;
     if (reading->repeats == NULL || reading->repeats->count.basis == NO_BASIS)
         return reading->unknown;
     struct datum *const size = new_datum(reading, V_NUMBER);
     size->count = reading->repeats->count;
-    struct team *const team = start_team(reading, size, PROCESSES | SETS_THE_WORK, invocation->term);
-    invocation->term->a->explained = false; /* it may be called again while these still run */
-    give_work(reading, team, actual_at(invocation, 1, "target"), NULL);
+    give_work(reading, start_team(reading, size, PROCESSES | SETS_THE_WORK, invocation->term),
+              invocation->receiver->object, NULL);
     return reading->unknown;
 }
 
@@ -238,6 +244,7 @@ const struct meaning python_library[] = {
     {"Pool ProcessPool ProcessingPool", "pathos", starts_team, PROCESSES | MACHINE_IF_NONE, 0,
      "nodes ncpus processes"},
     {"Process", POOLS, makes_process, 0, 0, NULL},
+    {"start", "<process>", starts_process, 0, 0, NULL},
     {"map imap imap_unordered starmap map_async starmap_async", "<pool>", maps_over_team, 0, 0, NULL},
     {"submit apply_async", "<pool>", gives_work_to_team, 0, 0, NULL},
     {"Parallel", "joblib", starts_team, PROCESSES | USABLE_IF_NEGATIVE, 0, "n_jobs"},

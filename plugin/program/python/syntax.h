@@ -38,6 +38,21 @@ enum python_mark {
     PY_UPDATE
 };
 
+enum python_binding {
+    NAMING = 1,
+    CHOICE,
+    EITHER,
+    BOTH,
+    NEGATION,
+    COMPARISON,
+    BITS,
+    SUM,
+    PRODUCT,
+    SIGN,
+    POWER
+};
+
+extern const struct mark python_marks[];
 extern const struct grammar python_grammar;
 
 struct term *python_file(struct code_parser *parser);

@@ -2,6 +2,7 @@
 #include "program/r/r.h"
 
 #include "program/language.h"
+#include "program/r/syntax.h"
 
 static const char *job_sized(struct reading *reading, const struct unit *unit, const char *variable)
 {

@@ -2,7 +2,6 @@
 #pragma once
 #include "program/code/library.h"
 
-extern const struct grammar r_grammar;
 extern const struct able r_packages[], r_names[];
 extern const struct meaning r_library[], r_workers[];
 
