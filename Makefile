@@ -16,7 +16,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -W
 DEFINES = -D_GNU_SOURCE -DSLURM_CONF_DIR='"$(SLURM_CONF_DIR)"' -DPLUGIN_PATH='"$(PLUGINDIR)/hygiene.so"'
 LANGUAGE = -std=c11 $(DEFINES) -Iplugin -Icli $(if $(SLURM_PREFIX),-isystem $(SLURM_PREFIX)/include) $(CPPFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-semantic-interposition -fstack-protector-strong $(CFLAGS)
-LDLIBS = -lconfig
+LDLIBS = -lconfig -ldl
 
 CORE_SOURCES := $(filter-out plugin/spank/%,$(wildcard plugin/*/*.c plugin/*/*/*.c))
 CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
@@ -29,7 +29,7 @@ all: $(BUILD)/hygiene.so $(BUILD)/slurm-hygiene ## the plugin and the command
 # nodelete: srun may call back into the plugin as it exits.
 $(BUILD)/hygiene.so: $(CORE) $(SPANK) plugin/spank/exports.map
 	$(COMPILE) -shared -Wl,--version-script=plugin/spank/exports.map,-z,nodelete,-z,relro $(LDFLAGS) \
-		-o $@ $(CORE) $(SPANK) $(LDLIBS) -ldl
+		-o $@ $(CORE) $(SPANK) $(LDLIBS)
 
 $(BUILD)/slurm-hygiene: $(CORE) $(CLI)
 	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LDLIBS)
