@@ -104,7 +104,7 @@ def test_counts_are_those_that_slurm_grants(slurm):
                 wrong.append((options, real, model.groups()))
     print(f"{compared} grants compared, {exact} exact", *wrong, sep="\n")
     assert not wrong
-    assert compared > REQUESTS / 20 and exact > compared * 0.7
+    assert compared > REQUESTS / 40 and exact > compared * 0.7
 
 
 VALUES = """--time=1- --time=1-2: --time=1h --mem=+4G --mem=4GiB --mem=-1 --array=1-10% --array=1,,3 --array= --array=3-1

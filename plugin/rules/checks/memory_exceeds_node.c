@@ -59,7 +59,9 @@ static bool check(const struct subject *subject, struct finding *finding)
         if (fit->placements[i].misfit == TOO_LITTLE_MEMORY &&
             (roomiest == NULL || fit->placements[i].kind->memory > roomiest->kind->memory))
             roomiest = &fit->placements[i];
-    if (roomiest == NULL)
+    /* Early releases of 20.11 add no CPUs for --mem=0. */
+    if (roomiest == NULL ||
+        (roomiest->memory == 0 && subject->job->release > 0 && subject->job->release < RELEASE(21, 8, 0)))
         return false;
     const int64_t room = room_on(subject, roomiest->kind);
     const int64_t gigabytes = roomiest->memory / GIGABYTE;
