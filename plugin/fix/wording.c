@@ -39,7 +39,7 @@ static const char *changed_words(struct arena *arena, const char *line, size_t s
     while (end > start && !is_blank(line[end - 1]) && line[end] != '\0' && !is_blank(line[end]))
         end++;
     const size_t before = word_before(line, start);
-    const bool leads = is_new && end > start && is_blank(line[end - 1]);
+    const bool leads = is_new && end > start && is_blank(line[end - 1]) && line[start] != '-';
     if (!leads && (is_new || (line[before] == '-' && line[start] != '-')))
         start = before;
     if (leads || start == before) {
@@ -80,6 +80,10 @@ static const char *changed_line(struct arena *arena, const struct edited_file *f
         return format(arena, "use %s", in_quotes(arena, part));
     if (strlen(whole) <= LONGEST_WHOLE_LINE && strstr(text_string(&line), "\\\n") == NULL)
         return format(arena, "change %s to %s", name, in_quotes(arena, whole));
+    if (file->count == 1 && first->end > first->start && *first->text != '\0' && *part != '-')
+        return format(arena, "replace %s with %s in %s",
+                      in_quotes(arena, trimmed(arena, source->text, first->start, first->end)),
+                      in_quotes(arena, first->text), name);
     return format(arena, "write %s in %s", in_quotes(arena, part), name);
 }
 

@@ -123,6 +123,8 @@ uint32_t obstacles_of(const struct subject *subject);
 /* wording.c */
 void point_at(const struct subject *subject, struct finding *finding, enum option_id id);
 void point_at_run(struct finding *finding, const struct run *run);
+/* Counts are told in the unit that the user asked in: more than 1 if that is a hardware thread. */
+int64_t cpus_per_asked_core(const struct subject *subject);
 void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores);
 void set_idle_gpu_cost(const struct subject *subject, struct finding *finding, int64_t idle_gpus);
 const char *written(const struct subject *subject, enum option_id id);

@@ -28,10 +28,16 @@ static const char *idle_in_words(const struct subject *subject, int64_t count, c
                   minutes_in_words(subject->arena, minutes), each);
 }
 
+int64_t cpus_per_asked_core(const struct subject *subject)
+{
+    return subject->fit.whole_node ? 1 : divide_up(subject->fit.demand.cpus, most(asked_cores(subject), 1));
+}
+
 void set_idle_cost(const struct subject *subject, struct finding *finding, int64_t idle_cores)
 {
     finding->idle_cores = idle_cores;
-    finding->cost = idle_in_words(subject, idle_cores, "core");
+    const int64_t each = cpus_per_asked_core(subject);
+    finding->cost = idle_in_words(subject, times(idle_cores, each), each > 1 ? "CPU" : "core");
 }
 
 void set_idle_gpu_cost(const struct subject *subject, struct finding *finding, int64_t idle_gpus)

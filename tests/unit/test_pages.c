@@ -16,10 +16,12 @@ static const struct site *site_for(const struct example_setting *example)
             ? file_read(&arena, format(&arena, "config/sites/%s.conf", example->profile), LARGEST_FILE).bytes
             : "";
     assert_non_null(profile);
-    const char *const text = format(&arena, "%s\n%s\n", profile, or_else(example->site, ""));
+    const char *const path = format(&arena, "%s/site.conf", temporary_folder());
+    write_file(path, format(&arena, "%s\n%s\n", profile, or_else(example->site, "")));
+    write_file(format(&arena, "%s/cluster.facts", temporary_folder()), or_else(example->facts, ""));
     const char *error = NULL;
-    const struct site *const site =
-        site_parse(&arena, builtin_rule_ids(&arena), "site", text, strlen(text), &error);
+    const char *distrust = NULL;
+    const struct site *const site = site_load(&arena, builtin_rule_ids(&arena), path, &error, &distrust);
     assert_string_equal(or_else(error, ""), "");
     return site;
 }

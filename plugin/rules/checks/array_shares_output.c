@@ -50,7 +50,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     }
     finding->cost = "each task empties it as it starts, so most of the output and the errors are lost";
     if (fix != NULL && fix->is_impossible)
-        propose_in_words(subject, finding, "put %%a, the task's index, into the log's name");
+        as_fallback(propose_in_words(subject, finding, "put %%a, the task's index, into the log's name"));
     return fix != NULL;
 }
 

@@ -22,8 +22,8 @@ static bool check(const struct subject *subject, struct finding *finding)
         format(subject->arena, "the script ends while %s still runs behind \"&\"", run->program);
     finding->cost = "Slurm kills it at once, and the job counts as completed";
     propose_wait(subject, finding);
-    propose_in_words(subject, finding,
-                     "put \"wait\" after the last command that ends in \"&\", in the same shell");
+    as_fallback(propose_in_words(
+        subject, finding, "put \"wait\" after the last command that ends in \"&\", in the same shell"));
     return true;
 }
 

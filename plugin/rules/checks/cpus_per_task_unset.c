@@ -48,15 +48,10 @@ static void propose_cpus(const struct subject *subject, struct finding *finding,
                                     fit->commonest->kind->cores));
 }
 
-/* Apptainer and Singularity each let variables through that carry their own prefix. */
 static void describe_dropped(const struct subject *subject, struct finding *finding)
 {
-    const char *const prefix =
-        words_have(subject->work.commands, "singularity") ? "SINGULARITY" : "APPTAINER";
     finding->message = "the container gets a clean environment, so SLURM_CPUS_PER_TASK is not set in it";
-    propose_line_on_top(
-        subject, finding,
-        format(subject->arena, "export %sENV_SLURM_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK", prefix));
+    propose_passing_cpus(subject, finding);
     as_fallback(propose_in_words(subject, finding, "pass SLURM_CPUS_PER_TASK on to the program"));
 }
 

@@ -34,7 +34,7 @@ static bool has_too_many_ranks(const struct subject *subject, const struct run *
     else
         fix_count(propose(subject, finding, FIX_CHOICE, NULL), does->gpu_ranks, gpus);
     propose_gpus(subject, finding, ranks);
-    propose_in_words(subject, finding, "start as many processes on each node as it has GPUs");
+    as_fallback(propose_in_words(subject, finding, "start as many processes on each node as it has GPUs"));
     return true;
 }
 

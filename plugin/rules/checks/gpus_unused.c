@@ -41,8 +41,8 @@ static void drop_gpus(struct fix *fix, const struct request *request)
             fix_clear(fix, options[i]);
 }
 
-static void advise(const struct subject *subject, struct finding *finding, const struct run *run,
-                   int64_t held)
+static void propose_fixes(const struct subject *subject, struct finding *finding, const struct run *run,
+                          int64_t held)
 {
     const struct request *const request = subject->request;
     const int64_t used = subject->work.gpus.amount;
@@ -54,7 +54,7 @@ static void advise(const struct subject *subject, struct finding *finding, const
                   number_in(run->does.gpu_ranks) * held / used);
     if (used == 0) {
         drop_gpus(propose(subject, finding, FIX_CHOICE, NULL), request);
-        drop_gpus(propose_other_partition(subject, finding, NULL), request);
+        drop_gpus(as_fallback(propose_other_partition(subject, finding, NULL)), request);
     } else if (id != OPT_GPUS_PER_TASK || used % subject->fit.demand.tasks == 0) {
         propose_options(
             subject, finding, NULL, "%s",
@@ -103,7 +103,7 @@ static bool check(const struct subject *subject, struct finding *finding)
                                     "uses at most " I64 " at a time, as each process of %s takes one device",
                                     used, run->program));
     set_idle_gpu_cost(subject, finding, held - used);
-    advise(subject, finding, run, held);
+    propose_fixes(subject, finding, run, held);
     return true;
 }
 

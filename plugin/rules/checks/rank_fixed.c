@@ -78,8 +78,9 @@ static bool check(const struct subject *subject, struct finding *finding)
                                    run->launch->ranks.low, run->program, rank.text);
         finding->cost = "they wait for ranks that never come, or all do the same part of the work";
         propose_late_expansion(subject, finding, run, rank);
-        propose_in_words(subject, finding, "let a shell that %s starts give each copy its own $SLURM_PROCID",
-                         run->launch->name);
+        as_fallback(propose_in_words(subject, finding,
+                                     "let a shell that %s starts give each copy its own $SLURM_PROCID",
+                                     run->launch->name));
         return true;
     }
     return false;

@@ -21,7 +21,8 @@ static bool check(const struct subject *subject, struct finding *finding)
                     *name != '/' ? format(subject->arena, "$SLURM_SUBMIT_DIR/%s",
                                           name + (starts_with(name, "./") ? 2 : 0))
                                  : name);
-    propose_in_words(subject, finding, "name the file by its full path, or from $SLURM_SUBMIT_DIR");
+    as_fallback(
+        propose_in_words(subject, finding, "name the file by its full path, or from $SLURM_SUBMIT_DIR"));
     return true;
 }
 

@@ -50,7 +50,8 @@ static bool check(const struct subject *subject, struct finding *finding)
         text_string(&taken));
     finding->cost = "most of the job sits idle, and it takes several times as long";
     propose_shares(subject, finding, divide_up(wanted->amount, nodes));
-    propose_in_words(subject, finding, "give each srun --exact, and its own share with -n and --mem");
+    as_fallback(
+        propose_in_words(subject, finding, "give each srun --exact, and its own share with -n and --mem"));
     return true;
 }
 

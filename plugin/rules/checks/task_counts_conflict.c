@@ -94,7 +94,7 @@ static bool check(const struct subject *subject, struct finding *finding)
             (!lacks_tasks(subject, run, finding) && !lacks_nodes(subject, run, finding) &&
              !lacks_ranks(subject, run, finding)))
             continue;
-        propose_in_words(subject, finding, "make the two counts agree");
+        as_fallback(propose_in_words(subject, finding, "make the two counts agree"));
         return true;
     }
     return false;

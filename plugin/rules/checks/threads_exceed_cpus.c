@@ -116,6 +116,8 @@ static void propose_fixes(const struct subject *subject, struct finding *finding
                            times(wanted, fit->demand.node_tasks) <= fit->commonest->usable_cpus);
     const bool grows_first =
         may_grow && !fit->demand.states_cpus && ranks_of(run) == 1 && run->does.inner.range.low <= 1;
+    if (run->source == THREADS_WHOLE_MACHINE)
+        propose_passing_cpus(subject, finding);
     if (!grows_first)
         propose_fewer_threads(subject, finding, run);
     if (may_grow)

@@ -1,0 +1,81 @@
+/* The advice that a good support person gives, kind by kind. */
+#include "judging.h"
+
+#define THREE_TOOLS "THREADS=32\nbowtie2 -p $THREADS\nbwa mem -t $THREADS r q\npigz -p $THREADS q"
+
+static const struct row {
+    const char *name, *options, *script;
+    const char *expected; /* part of all that is said */
+    const char *absent;   /* or NULL */
+    const char *site, *source;
+} rows[] = {
+    {"a forgotten launcher", "-p whole -N2 --ntasks-per-node=32", "gmx_mpi mdrun -deffnm md",
+     .expected = "help: change line 2 to \"srun gmx_mpi mdrun -deffnm md\""},
+    {"no launcher goes into a container", "-p whole -N2 --ntasks-per-node=32",
+     "apptainer exec g.sif gmx_mpi mdrun\n#SBTACH -t 5", "help: start line", .absent = "srun gmx"},
+    {"a forgotten thread flag", "-c16", "bwa mem ref.fa r.fq",
+     .expected =
+         "help: change line 2 to \"bwa mem -t $SLURM_CPUS_PER_TASK ref.fa r.fq\"; or use \"--cpus-per-task=1\""},
+    {"every narrow command is widened", "-c16", "bowtie2 -p 2\npigz -p 2 q",
+     .expected =
+         "\"bowtie2 -p $SLURM_CPUS_PER_TASK\" and change line 3 to \"pigz -p $SLURM_CPUS_PER_TASK q\""},
+    {"serial work on whole nodes", "-p whole --array=1-100 --mem=4G", "gzip $SLURM_ARRAY_TASK_ID",
+     "whole node | help: use \"--partition=shared\", which shares its nodes; or bundle the array",
+     .absent = "--mem=0"},
+    {"--exclusive goes before the memory grows", "--exclusive -c4 --mem=20G", "./a",
+     .expected = "help: remove \"--exclusive\" to share the node"},
+    {"the assignment is edited", "-c4", THREE_TOOLS,
+     .expected = "help: change line 2 to \"THREADS=$SLURM_CPUS_PER_TASK\"; or"},
+    {"every wide command is narrowed", "-c4", "bowtie2 -p 32\npigz -p 16 q",
+     .expected = "and change line 3 to \"pigz -p $SLURM_CPUS_PER_TASK q\""},
+    {"a job that names no CPUs gets them", "", "bowtie2 -p 16",
+     .expected = "help: use \"--cpus-per-task=16\"; or"},
+    {"a command line gets no variable", "-c4 --wrap=x", "bwa mem -t 32 r q", "help: use \"-t 4\"",
+     .absent = "$"},
+    {"no more nodes than there are", "-p gpu -N9 --ntasks-per-node=96 --gres=gpu:4", "srun ./a",
+     "cpus-exceed-node", .absent = "--nodes=18"},
+    {"no contradiction", "-N4 -n16 -c48 -C old", "bowtie2 -p 16", "--nodes=1 ", .absent = "--nodes=16"},
+    {"an array is split", "--array=0-20000:10%5", "./a $SLURM_ARRAY_TASK_ID",
+     "\"--array=0-9990:10%5\", then \"--array=10000-19990:10%5\", then \"--array=20000-20000:10%5\"", "use ",
+     .site = "max_array_tasks = 1000;"},
+    {"memory stays above the heap", "--mem=100G", "java -Xmx90g -jar a.jar",
+     "help: use \"--cpus-per-task=", .absent = "--mem=4"},
+    {"the heap shrinks where it must", "-p whole -c32 -C old --mem=600G", "java -Xmx550g -jar a.jar", "-Xmx",
+     .absent = "--mem=600G\""},
+    {"a Python pool", "-c4", "python a.py", "os.environ.get(\"SLURM_CPUS_PER_TASK\"", "sched_getaffinity",
+     .source = "import multiprocessing, os\nmultiprocessing.Pool(os.cpu_count()).map(abs, range(99))"},
+    {"an R pool", "-c4", "Rscript a.R", "Sys.getenv(\"SLURM_CPUS_PER_TASK\"",
+     .source = "parallel::mclapply(1:99, sqrt, mc.cores = parallel::detectCores())"},
+    {"a Julia pool", "-c4", "julia a.jl", "\"SLURM_CPUS_PER_TASK\"",
+     .source = "using Distributed\naddprocs(Sys.CPU_THREADS)"},
+    {"all misplaced directives move", "", "set -e\n#SBATCH -c 2\n#SBATCH -t 90\n#SBATCH -J a\n./a",
+     .expected = "help: move lines 3, 4 and 5 above line 2"},
+    {"a directive that lacks its #", "", "SBATCH -c 2\n#SBATCH -t 90\n./a",
+     .expected = "help: change line 2 to \"#SBATCH -c 2\""},
+    {"a no-break space", "", "#SBATCH -c 2\n\xc2\xa0#SBATCH -t 90\n./a",
+     .expected = "a no-break space stands before it | help: start line 3 with \"#SBATCH\""},
+    {"what a moved directive raises is mended with it", "-p whole -c32", "set -e\n#SBATCH --mem=16G\n./a",
+     .expected = "help: move line 3 above line 2 and use \"--mem=0\""},
+    {"a partition that keeps the time comes first", "-p whole -t 2-0", "./a",
+     .expected = "help: use \"--partition=shared\", which allows it; or use \"--time=24:00:00\""},
+    {"Open MPI has one slot without a task count", "-c10", "mpirun -np 10 ./a",
+     .expected = "job's 1 task | help: use \"--ntasks=10 --cpus-per-task=1\""},
+    {"all the memory with one GPU", "-p gpu --gres=gpu:1 --mem=0", "./a",
+     .expected = "takes 250G with 1 GPU, and the node has 62.5G for each GPU | help: use \"--mem=62G\""},
+    {"a little over a GPU's share", "-p gpu --gres=gpu:1 -c16 --mem=100G", "./a", "", .absent = "["},
+};
+
+static void test_row(const void *pointer)
+{
+    const struct row *const row = pointer;
+    const struct job job = test_job(row->options, row->script, row->source);
+    const char *const text = judge_to_text(test_site(row->site), &job);
+    assert_contains(text, row->expected);
+    if (row->absent != NULL && strstr(text, row->absent) != NULL)
+        fail_msg("\"%s\" is in: %s", row->absent, text);
+}
+
+int main(void)
+{
+    return RUN_TABLE(rows, test_row);
+}
