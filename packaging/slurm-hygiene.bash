@@ -14,15 +14,17 @@ _slurm_hygiene() {
         choices="check explain report waste init doctor replay --help --version"
     elif [[ $option == --format ]]; then
         choices="text json"
-        [[ $command != check ]] || choices+=" gcc"
+        [[ $command != check ]] || choices+=" gcc sarif"
         [[ $command != waste ]] || choices+=" csv prometheus html"
+    elif [[ $option == --fix || $option == --diff ]] && [[ ${COMP_WORDS[*]:COMP_CWORD-1:2} == *=* ]]; then
+        choices=all
     elif [[ $option == --by ]]; then
         choices="user account partition name week"
     elif [[ $command == explain ]]; then
         choices=$(slurm-hygiene explain | cut -d' ' -f1)
     elif [[ $word == -* ]]; then
         case $command in
-        check) choices="--config= --format= --slurm-release=" ;;
+        check) choices="--config= --format= --fix --diff --project --slurm-release=" ;;
         report) choices="--config= --format= --since= --name= --user=" ;;
         waste) choices="--config= --format= --since= --until= --by= --user= --threshold= --account= --clusters= --log=" ;;
         doctor) choices="--config=" ;;

@@ -1,8 +1,9 @@
 #include "fix/trial.h"
 
 #include "request/directives.h"
+#include "rules/landing.h"
 
-enum { BYTES_PER_TRIAL = 8 << 10 };
+enum { BYTES_PARSED_PER_TRIAL = 8 << 10, BYTES_SCANNED_PER_TRIAL = 512 << 10, PARTITIONS_PER_TRIAL = 32 };
 
 /* Follows what an edit did to the directives, but for options that the command line overrides. */
 static bool read_directives_again(struct arena *arena, const struct job *base, struct job *job)
@@ -62,14 +63,21 @@ static void forget_old_folders(struct arena *arena, const struct job *base, stru
             job->folder_missing[i] && same(log_folder(arena, base, logs[i]), log_folder(arena, job, logs[i]));
 }
 
+static int64_t cost_of(const struct trials *trials, const struct draft *draft)
+{
+    const struct job *const job = trials->job;
+    const size_t length = job->script != NULL ? job->script->source.length : 0;
+    return (int64_t)(1 + length / (draft->file_count > 0 ? BYTES_PARSED_PER_TRIAL : BYTES_SCANNED_PER_TRIAL) +
+                     landing_partitions(trials->arena, trials->book->site, job).count / PARTITIONS_PER_TRIAL);
+}
+
 bool try_draft(struct trials *trials, const struct draft *draft, struct result *outcome)
 {
     struct arena *const arena = trials->arena;
     const struct job *const base = trials->job;
     if (trials->allowance <= 0)
         return false;
-    trials->allowance -=
-        1 + (base->script != NULL ? (int64_t)base->script->source.length / BYTES_PER_TRIAL : 0);
+    trials->allowance -= cost_of(trials, draft);
     struct job *const job = memcpy(arena_alloc(arena, sizeof *job), base, sizeof *job);
     struct remembered *const answers = job->files != NULL ? job->files->answers : NULL;
     struct verdict verdict = {0};

@@ -7,6 +7,7 @@ from typing import Any
 
 from cluster import Cluster
 
+MOST_NODES_OF_A_KIND = 64  # more would only slow the controller down
 # Nodes that are powered down count as available.
 SETTINGS = ["SuspendTime=3600", "SuspendProgram=/bin/true", "ResumeProgram=/bin/true", "EnforcePartLimits=ALL", "MaxArraySize=100000"]
 
@@ -29,6 +30,8 @@ class ProfileCluster(Cluster):
         self.dead_end = socket.socket()  # the nodes' address: ours, and never listening
         self.dead_end.bind(("127.0.0.1", 0))
         site = read_site(text)
+        for kind in site["nodes"]:
+            kind["count"] = min(kind["count"], MOST_NODES_OF_A_KIND)
         hosts = {kind["name"]: f"k{index}n[1-{kind['count']}]" for index, kind in enumerate(site["nodes"])}
         nodes = [line for index, kind in enumerate(site["nodes"]) for line in self.node_lines(f"k{index}n", kind)]
         partitions = [self.partition_line({**site, **partition}, hosts) for partition in site["partitions"]]

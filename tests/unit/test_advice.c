@@ -12,7 +12,7 @@ static const struct row {
     {"a forgotten launcher", "-p whole -N2 --ntasks-per-node=32", "gmx_mpi mdrun -deffnm md",
      .expected = "help: change line 2 to \"srun gmx_mpi mdrun -deffnm md\""},
     {"no launcher goes into a container", "-p whole -N2 --ntasks-per-node=32",
-     "apptainer exec g.sif gmx_mpi mdrun\n#SBTACH -t 5", "help: start line", .absent = "srun gmx"},
+     "apptainer exec g.sif gmx_mpi mdrun", "help: use \"--nodes=1\"", .absent = "srun gmx"},
     {"a forgotten thread flag", "-c16", "bwa mem ref.fa r.fq",
      .expected =
          "help: change line 2 to \"bwa mem -t $SLURM_CPUS_PER_TASK ref.fa r.fq\"; or use \"--cpus-per-task=1\""},
@@ -58,7 +58,7 @@ static const struct row {
      .expected = "help: move line 3 above line 2 and use \"--mem=0\""},
     {"a partition that keeps the time comes first", "-p whole -t 2-0", "./a",
      .expected = "help: use \"--partition=shared\", which allows it; or use \"--time=24:00:00\""},
-    {"Open MPI has one slot without a task count", "-c10", "mpirun -np 10 ./a",
+    {"Open MPI has one slot without a task count", "-c10", "module load openmpi; mpirun -np 10 ./a",
      .expected = "job's 1 task | help: use \"--ntasks=10 --cpus-per-task=1\""},
     {"all the memory with one GPU", "-p gpu --gres=gpu:1 --mem=0", "./a",
      .expected = "takes 250G with 1 GPU, and the node has 62.5G for each GPU | help: use \"--mem=62G\""},

@@ -11,6 +11,8 @@ struct page {
 
 static const struct site *site_for(const struct example_setting *example)
 {
+    if (example->profile == NULL && example->site == NULL)
+        return site_empty(&arena);
     const char *const profile =
         example->profile != NULL
             ? file_read(&arena, format(&arena, "config/sites/%s.conf", example->profile), LARGEST_FILE).bytes

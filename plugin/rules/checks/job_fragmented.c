@@ -66,4 +66,5 @@ const struct rule rule_job_fragmented = {
     .right = "#SBATCH --nodes=1\n"
              "#SBATCH --ntasks-per-node=16\n"
              "srun ./ocean\n",
+    .example = {.profile = "graham"},
 };

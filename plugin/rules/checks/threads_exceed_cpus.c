@@ -115,7 +115,7 @@ static void propose_fixes(const struct subject *subject, struct finding *finding
                           (fit->commonest == NULL || fit->demand.node_tasks == 1 ||
                            times(wanted, fit->demand.node_tasks) <= fit->commonest->usable_cpus);
     const bool grows_first =
-        may_grow && !fit->demand.states_cpus && ranks_of(run) == 1 && run->does.inner.range.low <= 1;
+        may_grow && !fit->demand.states_cpus && fit->demand.tasks == 1 && run->does.inner.range.low <= 1;
     if (run->source == THREADS_WHOLE_MACHINE)
         propose_passing_cpus(subject, finding);
     if (!grows_first)
