@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    JOBS_PER_WINDOW = 20000,
+    JOBS_PER_WINDOW = 10000,
     FIRST_WINDOW = 6 * HOUR,
     LONGEST_WINDOW = 64 * DAY,
     FASTEST_GROWTH = 4,

@@ -8,7 +8,7 @@
 
 enum {
     LABELS_WHEN_WIDE = 14,
-    LABELS_WHEN_NARROW = 7,
+    LABELS_WHEN_NARROW = 5,
     WEEKS_IN_A_YEAR = 53,
     SMALLEST_CHANGE = 2 /* percentage points */
 };

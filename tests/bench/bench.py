@@ -1,4 +1,4 @@
-"""The figures in docs/performance.md. usage: bench.py [submit] [steps] [scripts] [init] [replay] [waste] [array]
+"""The figures in docs/performance.md. usage: bench.py [submit] [steps] [scripts] [init] [replay] [waste]
 
 Variants take turns within one run, so that noise on the machine falls on all alike. Times are medians.
 Set HYGIENE_SCRIPTS to a folder of real job scripts to measure `check` on those instead of the test cases.
@@ -17,7 +17,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from cluster import BUILD, ROOT, AccountingCluster, Cluster, wait_until
-from past import DAY, Job, Step, log_of, query, store
+from past import Job, log_of, query
+from sacct_rows import FIRST_START, SECONDS, SPACING, TASKS, figures
 
 COMMAND = str(BUILD / "slurm-hygiene")
 GRAHAM = (ROOT / "config/sites/graham.conf").read_text().replace('"any"', '"shared"')
@@ -29,7 +30,6 @@ FIFTY_LINES = HEADER + "set -e\nmodule load bowtie2 samtools\ncd $SLURM_SUBMIT_D
 LUA_FILTER = "".join(
     f"function slurm_cli_{hook}(...) return slurm.SUCCESS end\n" for hook in ("setup_defaults", "pre_submit", "post_submit")
 )
-JOB_TIMES = ("time_submit", "time_eligible", "time_start", "time_end")
 Environment = dict[str, str]
 
 
@@ -166,17 +166,13 @@ def init() -> None:
         print(f"init for 20,000 nodes: {seconds:.2f} s")
 
 
-def moved(seconds: int, columns: Sequence[str]) -> dict[str, str]:
-    return {name: f"{name} - seq * {seconds}" for name in columns}
-
-
-def multiply(cluster: AccountingCluster, table: str, times: int, changes: dict[str, str]) -> None:
+def multiply_jobs(cluster: AccountingCluster, times: int, changes: dict[str, str]) -> None:
     """In `changes`, seq is the number of the copy."""
-    columns = [row[0] for row in query(cluster, f"describe test_{table}_table")]
+    columns = [row[0] for row in query(cluster, "describe test_job_table")]
     copy = ", ".join(changes.get(name, f"`{name}`") for name in columns)
     filled = cluster.run(
         ["mariadb", "--no-defaults", f"--socket={cluster.folder}/mariadb.socket", "-uroot", "slurm_acct_db"],
-        input=f"insert into test_{table}_table select {copy} from test_{table}_table, seq_1_to_{times - 1}",
+        input=f"insert into test_job_table select {copy} from test_job_table, seq_1_to_{times - 1}",
         timeout=1200,
     )
     assert filled.returncode == 0, filled.stderr
@@ -204,40 +200,36 @@ def replay() -> None:
             (cluster.work / "job.sh").write_text("#!/bin/bash\n#SBATCH -t 60\n[ -e never ] && bowtie2 -p 2\ntrue\n")
             cluster.run(f"sbatch --wait {options} job.sh")
         time.sleep(10)
-        multiply(cluster, "job", 250000, {**moved(34, JOB_TIMES), "job_db_inx": "null", "id_job": "id_job + 4 * seq"})
+        moved = {name: f"{name} - seq * 34" for name in ("time_submit", "time_eligible", "time_start", "time_end")}
+        multiply_jobs(cluster, 250000, {**moved, "job_db_inx": "null", "id_job": "id_job + 4 * seq"})
         own_cost("replay", ["replay", "--since=now-101days"], cluster.environment)
 
 
+def write_log(path: Path, tasks: int) -> None:
+    """Every second job has a reading of its GPU, and every tenth a finding."""
+    with open(path, "w") as log:
+        for task in range(0, tasks, 2):
+            row = figures(task)
+            job = Job(row["raw"], row["start"], SECONDS / 3600, name=f"job{row['name']}", user=f"user{row['user']:02}", gpus=1)
+            log.write(log_of([replace(job, gpu_percent=40, findings=["node-underuse"] if task % 10 == 0 else [])]))
+
+
 def waste() -> None:
-    """Ten made-up jobs with two steps each, copied until there are a million over 100 days, under 50,000 names."""
-    start = int(time.time()) - DAY
-    steps = [Step(0.01), Step(1, [900] * 4)]
-    seeds = [Job(1 + i, start + 8 * i, 0.3 * (1 + i), steps, user=f"user{i:02}", gpus=i % 2, findings=["cpus-unused"][: i == 0]) for i in range(10)]
-    with AccountingCluster(settings=["AccountingStorageTRES=gres/gpu"]) as cluster:
-        cluster.site.write_text(cluster.run("slurm-hygiene init").stdout)
-        store(cluster, seeds)
-        index = {"job_db_inx": "job_db_inx + 10 * seq"}
-        multiply(cluster, "job", 100000, {**moved(86, JOB_TIMES), **index, "id_job": "id_job + 10 * seq", "job_name": "concat('job', seq % 5000)"})
-        multiply(cluster, "step", 100000, {**moved(86, JOB_TIMES[2:]), **index})
-        for copies in (10000, 100000):
-            with open(cluster.work / "log", "w") as log:
-                for copy in range(copies):
-                    jobs = (replace(job, id=job.id + 10 * copy, start=job.start - 86 * copy, name=f"job{copy % 5000}") for job in seeds)
-                    log.write(log_of([replace(job, gpu_percent=40) if job.gpus else job for job in jobs]))
-            since = time.strftime("--since=%Y-%m-%dT%H:%M:%S", time.localtime(start - 86 * (copies - 1)))
-            own_cost(f"waste as a page, {10 * copies} jobs", ["waste", since, "--format=html", f"--log={cluster.work}/log"], cluster.environment)
-
-
-def array() -> None:
-    """The rows come from a script, as a real sacct would need gigabytes to hold them."""
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "sacct").write_text(f'#!/bin/sh\nexec {sys.executable} {ROOT}/tests/bench/array_rows.py "$@"\n')
-        (Path(folder) / "sacct").chmod(0o755)
-        environment = {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}", "SLURM_CONF": "/dev/null"}
-        own_cost("report of a million tasks", ["report", f"--config={ROOT}/config/sites/niagara.conf", "7"], environment)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "sacct").write_text(f'#!/bin/sh\nexec {sys.executable} {ROOT}/tests/bench/sacct_rows.py "$@"\n')
+        (folder / "sacct").chmod(0o755)
+        environment = {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}", "SLURM_CONF": "/dev/null", "TZ": "UTC"}
+        site = f"--config={ROOT}/config/sites/niagara.conf"
+        for tasks in (TASKS // 10, TASKS):
+            write_log(folder / "log", tasks)
+            ends = {"since": FIRST_START, "until": FIRST_START + SPACING * tasks}
+            period = [time.strftime(f"--{option}=%Y-%m-%dT%H:%M:%S", time.gmtime(moment)) for option, moment in ends.items()]
+            own_cost("waste as a page", ["waste", site, *period, "--format=html", f"--log={folder}/log"], environment)
+        own_cost("report of an array", ["report", site, "7"], environment)
 
 
 if __name__ == "__main__":
-    for benchmark in (submit, steps, scripts, init, replay, waste, array):
+    for benchmark in (submit, steps, scripts, init, replay, waste):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             benchmark()
