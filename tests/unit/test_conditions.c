@@ -1,7 +1,7 @@
 /* The language of site rules: what a condition comes to, and what is said about a wrong one. */
 #include "judging.h"
 
-enum outcome { NO, YES, UNKNOWN };
+enum truth { NO, YES, UNDECIDED };
 
 static const char *finding_for(const char *condition, const char *message, const char *options,
                                const char *script)
@@ -14,38 +14,38 @@ static const char *finding_for(const char *condition, const char *message, const
 
 static const struct value_row {
     const char *condition, *options;
-    enum outcome outcome;
+    enum truth truth;
     const char *script;
 } values[] = {
     {"1 + 2 * 3 == 7 && 10 - 2 - 3 == 5 && 7 / 2 > 3", "", YES, NULL},
     {"true || false && false", "", YES, NULL},
     {"!partition in ['a', 'b',] && !!true", "", YES, NULL},
     {"1d == 24h && 1T / 1G == 1024 && 2 * 30m == 1h", "", YES, NULL},
-    {"cpus / gpus > 4", "-c8", UNKNOWN, NULL},
-    {"time > 1h", "", UNKNOWN, NULL},
+    {"cpus / gpus > 4", "-c8", UNDECIDED, NULL},
+    {"time > 1h", "", UNDECIDED, NULL},
     {"time > 1h && false", "", NO, NULL},
     {"time > 1h || true", "", YES, NULL},
     {"time > 365d", "-t 0", YES, NULL},
     {"time == 90m && time > 0", "-t 1:30:00", YES, NULL},
     {"memory_per_node < 500G", "-n8 --mem-per-cpu=50G", YES, NULL},
-    {"memory_per_node < 250G", "-n8 --mem-per-cpu=50G", UNKNOWN, NULL},
+    {"memory_per_node < 250G", "-n8 --mem-per-cpu=50G", UNDECIDED, NULL},
     {"memory_per_node == 125G", "-p whole --mem=0", YES, NULL},
     {"memory_per_node == 64G", "-p whole --mem-per-cpu=2G", YES, NULL},
     {"memory_per_node == 4G", "-p whole --mem=4G", YES, NULL},
-    {"memory_per_node > 1G", "", UNKNOWN, NULL},
+    {"memory_per_node > 1G", "", UNDECIDED, NULL},
     {"nodes == 2 && tasks == 6 && cpus == 12 && cpus_per_node == 6 && cpus_per_task == 2",
      "-N2 --ntasks-per-node=3 -c2", YES, NULL},
-    {"nodes == 1", "-n4", UNKNOWN, NULL},
+    {"nodes == 1", "-n4", UNDECIDED, NULL},
     {"gpus == 4 && gpus_per_node == 2 && gpu_type == 'A100'", "-p gpu -N2 --gres=gpu:a100:2", YES, NULL},
     {"gpus == 0 && gpus_per_node == 0 && gpu_type == '' && array_tasks == 0", "", YES, NULL},
     {"gpus_per_node == 3", "-p gpu -N1 --gpus=3", YES, NULL},
     {"array_tasks == 5", "-a 1-9:2", YES, NULL},
-    {"qos == 'normal'", "", UNKNOWN, NULL},
+    {"qos == 'normal'", "", UNDECIDED, NULL},
     {"account == 'lab' && user == 'ada' && reservation == '' && constraint == 'old'", "-A LAB -C old", YES,
      NULL},
     {"partition == 'nowhere'", "-p nowhere", YES, NULL},
-    {"partition == 'whole'", "-p whole,shared", UNKNOWN, NULL},
-    {"true", "-M elsewhere", UNKNOWN, NULL},
+    {"partition == 'whole'", "-p whole,shared", UNDECIDED, NULL},
+    {"true", "-M elsewhere", UNDECIDED, NULL},
     {"job_name == 'job.sh' && workdir == '/work/sub' && command == 'sbatch' && !interactive", "-D sub", YES,
      NULL},
     {"exclusive", "-p whole", NO, NULL},
@@ -53,20 +53,20 @@ static const struct value_row {
     {"given('--mail-user') && option('comment') == 'x' && option('wckey') == ''", "--mail-u=a --comment=x",
      YES, NULL},
     {"matches(job_name, '^([0-9]{1,3}[.]){3}x$')", "-J 1.22.333.x", YES, NULL},
-    {"in_group('root')", "", UNKNOWN, NULL},
+    {"in_group('root')", "", UNDECIDED, NULL},
     {"runs('gzip')", "", YES, "time /bin/gzip a"},
     {"runs('gzip')", "", NO, "echo gzip"},
-    {"runs('gzip')", "", UNKNOWN, "$TOOL a"},
-    {"runs('gzip')", "", UNKNOWN, "source missing.sh"},
+    {"runs('gzip')", "", UNDECIDED, "$TOOL a"},
+    {"runs('gzip')", "", UNDECIDED, "source missing.sh"},
 };
 
 static void test_value(const void *pointer)
 {
     const struct value_row *const row = pointer;
     const char *const script = or_else(row->script, "./a");
-    assert_int_equal(finding_for(row->condition, "m", row->options, script) != NULL, row->outcome == YES);
+    assert_int_equal(finding_for(row->condition, "m", row->options, script) != NULL, row->truth == YES);
     assert_int_equal(finding_for(format(&arena, "!(%s)", row->condition), "m", row->options, script) != NULL,
-                     row->outcome == NO);
+                     row->truth == NO);
 }
 
 #define RULE(rest) "site_rules = ({ id = \"own\"; message = \"m\";\n" rest " });"

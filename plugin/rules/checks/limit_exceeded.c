@@ -162,10 +162,10 @@ static bool check(const struct subject *subject, struct finding *finding)
     propose_other_partition(subject, finding, NULL);
     if (limit->kind != LIMIT_MINIMUM)
         propose_less(subject, finding, &breach);
-    propose_in_words(subject, finding, "%s",
+    as_fallback(propose_in_words(subject, finding, "%s",
                      limit->kind == LIMIT_MINIMUM ? "ask for at least that much"
                      : limit->value > 0           ? "split the work into smaller jobs"
-                                                  : "ask the cluster's staff for access");
+                                                  : "ask the cluster's staff for access"));
     return true;
 }
 

@@ -50,9 +50,9 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (barrier == NOT_THIS_ACCOUNT || barrier == NOT_THIS_QOS)
         propose_other_standing(subject, finding);
     propose_other_partition(subject, finding, NULL);
-    propose_in_words(subject, finding, "%s",
+    as_fallback(propose_in_words(subject, finding, "%s",
                      barrier == NOT_UP ? "wait until sinfo shows it as up"
-                                       : "ask the cluster's staff for access");
+                                       : "ask the cluster's staff for access"));
     return true;
 }
 

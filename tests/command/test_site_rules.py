@@ -1,0 +1,85 @@
+"""The cookbook, and a site's own rules wherever a built-in one may stand."""
+
+import grp
+import os
+import re
+
+import pytest
+from test_command import ROOT, hygiene
+
+COOKBOOK = ROOT / "config/cookbook.conf"
+RECIPES = [
+    ("account-needed", "", "-A lab"),
+    ("no-nodelist", "-A lab -w c1", "-A lab -w c1 --reservation=course"),
+    ("qos-for-long", "-A lab -t 2-0 -q normal", "-A lab -t 2-0 -q long"),
+    ("physics-only", "-A lab -p physics", "-A Phys2 -p physics"),
+    ("plain-job-name", "-A lab -J a;b", "-A lab -J a.b"),
+    ("bigmem-floor", "-A lab -p bigmem --mem=100G", "-A lab -p bigmem --mem=300G"),
+    ("a100-cpus", "-A lab --gres=gpu:a100:1 -c17", "-A lab --gres=gpu:a100:2 -c17"),
+    ("abaqus-tokens", "-A lab -L x,abaqus:100", "-A lab -L abaqus:20"),
+    ("work-on-scratch", "-A lab -D /scratchy", "-A lab -D /scratch/ada"),
+    ("unknown-partition", "-A lab -p sharde", "-A lab -p shared"),
+]
+OWN = """nodes = ({ name = "n"; count = 2; cores = 8; memory = "8G"; });
+partitions = ({ name = "p"; nodes = ["n"]; default = true; }, { name = "q"; nodes = ["n"]; rules = { own = "note"; }; });
+site_rules = ({ id = "own"; level = "error"; when = "given('comment')"; message = "no {job_name}"; help = "drop it"; url = "https://example.org/x"; });
+"""
+
+
+def said(config, options, script="./a"):
+    """The site's own findings, as {rule: level}."""
+    text = f"#!/bin/sh\n#SBATCH -t 60 -D /scratch\n{script}\n".encode()
+    _, out, err = hygiene("check", f"--config={config}", "-", "--", *options.split(), input=text)
+    own = re.findall(r'id = "(.*?)"', config.read_text())
+    return {rule: level for level, rule in re.findall(r"(\w+)\[([\w-]+)\]", out + err) if rule in own and rule != "maintenance"}
+
+
+@pytest.mark.parametrize("rule, wrong, right", RECIPES)
+def test_recipe(rule, wrong, right):
+    assert (list(said(COOKBOOK, wrong)), said(COOKBOOK, right)) == ([rule], {})
+
+
+def test_recipe_for_a_program():
+    assert list(said(COOKBOOK, "-A lab", "abaqus job=beam")) == ["abaqus-licence"]
+    assert said(COOKBOOK, "-A lab -L abaqus:5", "abaqus job=beam") == {}
+
+
+def test_recipe_for_a_group(tmp_path):
+    stranger = next(group.gr_name for group in grp.getgrall() if group.gr_gid not in (os.getgid(), *os.getgroups()))
+    for group, expected in ((stranger, ["staff-only"]), (grp.getgrgid(os.getgid()).gr_name, []), ("no-such-group", [])):
+        (tmp_path / "site").write_text(COOKBOOK.read_text().replace("'adm'", f"'{group}'"))
+        assert list(said(tmp_path / "site", "-A lab -p admin")) == expected
+
+
+@pytest.mark.parametrize("first, last, shown", [("2020", "2999", True), ("2019", "2020", False)])
+def test_recipe_for_a_notice(tmp_path, first, last, shown):
+    (tmp_path / "site").write_text(COOKBOOK.read_text().replace("2027-03-01", f"{first}-03-01").replace("2027-03-08", f"{last}-03-08"))
+    _, out, err = hygiene("check", f"--config={tmp_path}/site", "-", "--", "-A", "lab", input=b"#!/bin/sh\n./a\n")
+    assert ("note[maintenance]" in out + err) == shown
+
+
+@pytest.mark.parametrize(
+    "policy, options, script, level",
+    [
+        ("", "", "./a", "error"),
+        ("", "-p q", "./a", "note"),
+        ("", "--hygiene-allow=own", "./a", "error"),
+        ('waivable = ["own"];', "--hygiene-allow=own", "./a", None),
+        ('waivable = ["own"];', "", "#HYGIENE allow=own\n./a", None),
+        ('rules = { own = "warning"; };', "", "./a", "warning"),
+        ('rules = { own = "warning"; }; mode = "strict";', "", "./a", "error"),
+        ('exempt = ({ accounts = ["lab"]; });', "-A lab", "./a", None),
+        ('exempt = ({ accounts = ["lab"]; rules = ["cpus-unused"]; }, { qos = ["x"]; rules = ["own"]; });', "-A lab -q x", "./a", None),
+        ('exempt = ({ accounts = ["lab"]; rules = ["cpus-unused"]; });', "-A lab", "./a", "error"),
+    ],
+)
+def test_levels_waivers_and_exemptions(tmp_path, policy, options, script, level):
+    (tmp_path / "site").write_text(OWN + policy)
+    assert said(tmp_path / "site", f"--comment=x {options}", script).get("own") == level
+
+
+def test_explain(tmp_path):
+    (tmp_path / "site").write_text(OWN)
+    status, page, _ = hygiene("explain", f"--config={tmp_path}/site", "own")
+    assert (status, [part in page for part in ("given('comment')", "drop it", "https://example.org/x")]) == (0, [True] * 3)
+    assert re.search(r"^own +error ", hygiene("explain", f"--config={tmp_path}/site")[1], re.MULTILINE)
