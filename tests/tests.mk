@@ -1,5 +1,5 @@
 # Tests, linters and benchmarks. Included by the Makefile.
-.PHONY: test test-unit test-cluster test-clients test-load test-page test-cgroup test-packages test-matrix fuzz lint bench
+.PHONY: test test-unit test-cluster test-clients test-load test-limits test-page test-cgroup test-packages test-matrix fuzz lint bench
 
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -28,6 +28,11 @@ test-clients: ## Snakemake, submitit, dask-jobqueue and Open MPI on the cluster 
 	@$(PARALLEL) all $(BUILD)/faults.so
 	[ -d $(BUILD)/clients ] || micromamba create -q -y -p $(abspath $(BUILD))/clients -c conda-forge submitit dask-jobqueue
 	$(PYTEST) tests/cluster/slow_clients.py
+
+test-limits: ## the rules on limits against a real controller, on 1,000 random jobs
+	@scripts/install-packages build cluster test
+	@$(PARALLEL) all
+	$(PYTEST) tests/cluster/slow_limits.py
 
 test-load: ## 2,000 submissions, a 200-task array, and a job that runs out of time
 	@scripts/install-packages build cluster test
@@ -83,7 +88,7 @@ lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P $$(nproc) -n 1 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE -DPLUGIN_PATH=\"\" -Iplugin -Icli 2>/dev/null' -
 	shellcheck .ci/run scripts/* packaging/build-* packaging/versions packaging/*.bash tests/fuzz/run tests/system/*
-	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy tests/cluster/cluster.py tests/cluster/demo.py tests/bench/*.py
+	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy tests/cluster/cluster.py tests/cluster/demo.py tests/cluster/limits.py tests/bench/*.py
 	! groff -man -ww -z docs/man/* 2>&1 | grep .
 
 .PHONY: bench-history unit-programs fuzz-programs

@@ -16,6 +16,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import large_site
 from cluster import BUILD, ROOT, AccountingCluster, Cluster, wait_until
 from past import Job, log_of, query
 from sacct_rows import FIRST_START, SECONDS, SPACING, TASKS, figures
@@ -76,6 +77,9 @@ def submit() -> None:
         "20,000 nodes": re.sub(r"count = \d+", "count = 2000", GRAHAM),
     }
     with Cluster() as cluster:
+        for users, qos in ((20, 20), (20000, 500)):
+            (cluster.folder / f"{users}.facts").write_text(large_site.facts(cluster.user, users, qos))
+            sites[f"facts, {users} users"] = large_site.policy(f"../{users}.facts")
         (cluster.work / "job.sh").write_text(FIFTY_LINES)
         (cluster.work / "python.sh").write_text(FIFTY_LINES + "python plot.py\n")
         (cluster.work / "plot.py").write_text("print(1)\n" * 100)

@@ -163,9 +163,9 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (limit->kind != LIMIT_MINIMUM)
         propose_less(subject, finding, &breach);
     as_fallback(propose_in_words(subject, finding, "%s",
-                     limit->kind == LIMIT_MINIMUM ? "ask for at least that much"
-                     : limit->value > 0           ? "split the work into smaller jobs"
-                                                  : "ask the cluster's staff for access"));
+                                 limit->kind == LIMIT_MINIMUM ? "ask for at least that much"
+                                 : limit->value > 0           ? "split the work into smaller jobs"
+                                                              : "ask the cluster's staff for access"));
     return true;
 }
 

@@ -51,8 +51,8 @@ static bool check(const struct subject *subject, struct finding *finding)
         propose_other_standing(subject, finding);
     propose_other_partition(subject, finding, NULL);
     as_fallback(propose_in_words(subject, finding, "%s",
-                     barrier == NOT_UP ? "wait until sinfo shows it as up"
-                                       : "ask the cluster's staff for access"));
+                                 barrier == NOT_UP ? "wait until sinfo shows it as up"
+                                                   : "ask the cluster's staff for access"));
     return true;
 }
 
