@@ -46,7 +46,11 @@ static void put_record(struct text *line, const slurm_job_info_t *job)
         fewest = 1;
     put_count(line, OPT_NODES, (uint64_t)most(fewest, 1), NO_VAL);
     put_text(line, OPT_PARTITION, (job->bitflags & USE_DEFAULT_PART) == 0 ? job->partition : NULL);
-    put_count(line, OPT_NTASKS, (job->bitflags & JOB_NTASKS_SET) != 0 ? job->num_tasks : 0, NO_VAL);
+    /* 20.11 does not keep the flag. */
+    if ((job->bitflags & JOB_NTASKS_SET) != 0 ||
+        (SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(21, 8, 0) && job->num_tasks > job->num_nodes &&
+         job->ntasks_per_node == 0))
+        put_count(line, OPT_NTASKS, job->num_tasks, NO_VAL);
     put_count(line, OPT_NTASKS_PER_NODE, job->ntasks_per_node, NO_VAL16);
     put_count(line, OPT_NTASKS_PER_CORE, job->ntasks_per_core, NO_VAL16);
     put_count(line, OPT_NTASKS_PER_SOCKET, job->ntasks_per_socket, NO_VAL16);
