@@ -128,6 +128,11 @@ static struct count plain_count(struct options options, const char *flags)
     return count_of(option.value, BY_OPTION, option.spelling);
 }
 
+bool has_thread_flag(const struct call *call)
+{
+    return plain_count(options_of(call, NULL, 1), thread_flags).basis != NO_BASIS;
+}
+
 /* A value of 1 is set to tame libraries under a pool of processes, so it proves nothing. */
 static struct count stated_threads(const struct call *call, struct options options)
 {

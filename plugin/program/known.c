@@ -119,12 +119,14 @@ void mark_spreading(struct behaviour *behaviour)
 {
     behaviour->cores = ANY_COUNT;
     behaviour->width = (struct count){0};
+    behaviour->knowledge = NOT_KNOWN;
     behaviour->spreads = behaviour->open_ended = true;
     behaviour->stays_local = false;
 }
 
 void mark_local(struct behaviour *behaviour)
 {
+    behaviour->knowledge = KNOWN;
     behaviour->spreads = behaviour->open_ended = false;
     behaviour->stays_local = true;
 }
@@ -144,7 +146,7 @@ void take_mpi_ranks(struct behaviour *behaviour, struct count ranks)
 
 static void take_traits(const struct program *program, struct behaviour *behaviour)
 {
-    behaviour->knowledge = KNOWN;
+    behaviour->knowledge = has(program, BUILDS) ? BY_CONVENTION : KNOWN;
     behaviour->stays_local = has(program, ONE_NODE);
     behaviour->builds = behaviour->waits_often = has(program, BUILDS);
     behaviour->may_take_more = has(program, TAKES_MORE) || has(program, ON_JAVA);

@@ -55,6 +55,27 @@ static struct answer examine_file(const struct call *call)
     return path != NULL ? files_ask(call->files, examine_program, path) : (struct answer){FILE_MISSING, ""};
 }
 
+/* A shell script that was not read, or a name that is not known, may be a launcher of many such processes. */
+static bool may_start_anything(const struct call *call, const char *first_line)
+{
+    const char *const name = base_name(call->words.items[0].text);
+    return is_unknown(name) || starts_with(first_line, "#!") ||
+           listed(".sh .bash .csh .tcsh .zsh .ksh", strrchr(name, '.'));
+}
+
+/* Its threads still hold for what it runs. Its cores or workers may be those of another job that it submits.
+ */
+static void allow_for_launchers(const struct call *call, struct behaviour *behaviour)
+{
+    if (behaviour->width.basis == NO_BASIS)
+        return;
+    if (behaviour->width.basis == BY_OPTION && !has_thread_flag(call))
+        behaviour->cores.low = 0;
+    behaviour->cores.high = UNBOUNDED;
+    behaviour->knowledge = NOT_KNOWN;
+    behaviour->stays_local = false;
+}
+
 void examine_unknown(const struct call *call, struct behaviour *behaviour)
 {
     const struct answer answer = examine_file(call);
@@ -67,4 +88,6 @@ void examine_unknown(const struct call *call, struct behaviour *behaviour)
     behaviour->held_back = answer.state == FILE_TIMED_OUT || answer.state == FILE_TOO_LARGE;
     if (is_digit(*answer.text))
         take_needs(call, (uint32_t)whole_number(answer.text), behaviour);
+    else if (may_start_anything(call, answer.text))
+        allow_for_launchers(call, behaviour);
 }

@@ -93,5 +93,6 @@ void read_nextflow(const struct call *call, struct options options, struct behav
             return;
     }
     mark_local(behaviour);
+    behaviour->knowledge = BY_CONVENTION; /* its tasks were not followed */
     behaviour->open_ended = true;
 }
