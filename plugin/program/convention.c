@@ -145,6 +145,22 @@ static struct count stated_threads(const struct call *call, struct options optio
     return count.range.high > 1 ? count : (struct count){0};
 }
 
+/* The highest device in words such as "--device=cuda:1". */
+static struct count named_device(struct options options)
+{
+    struct count device = {0};
+    for (size_t i = 0; i < options.words.count; i++) {
+        const struct field word = options.words.items[i];
+        const char *const value = or_else(strchr(word.text, '='), word.text);
+        const char *const name = value + (*value == '=');
+        const int64_t index = starts_with(name, "cuda:") ? whole_number(name + strlen("cuda:")) : -1;
+        if (index > device.range.low)
+            device = count_of(field_rest(options.arena, word, (size_t)(name - word.text) + strlen("cuda:")),
+                              BY_OPTION, "cuda:");
+    }
+    return device;
+}
+
 void count_by_convention(const struct call *call, struct behaviour *behaviour)
 {
     const struct options options = options_of(call, NULL, 1);
@@ -173,6 +189,7 @@ void count_by_convention(const struct call *call, struct behaviour *behaviour)
         behaviour->cores.high = UNBOUNDED;
         behaviour->open_ended = true;
     }
+    behaviour->device = named_device(options);
     behaviour->knowledge = is_counted ? BY_CONVENTION : NOT_KNOWN;
     behaviour->stays_local = is_counted && !more_workers && !call->in_container;
 }

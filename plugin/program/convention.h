@@ -2,7 +2,7 @@
 #pragma once
 #include "program/options.h"
 
-/* Fills in the cores, from plain flags, thread variables and options that hint at workers. */
+/* Fills in the cores, from plain flags, thread variables and options that hint at workers; and the device. */
 void count_by_convention(const struct call *call, struct behaviour *behaviour);
 bool has_thread_flag(const struct call *call);
 /* The largest of OMP_NUM_THREADS and its kin, whose range starts at the smallest; NO_BASIS if none is set. */

@@ -66,6 +66,8 @@ static void add_conventions(const struct call *call, struct behaviour *behaviour
     const bool may_do_more =
         has_own_count || behaviour->open_ended || behaviour->starts_workers || behaviour->spreads;
     behaviour->open_ended |= plain.open_ended;
+    if (behaviour->device.basis == NO_BASIS)
+        behaviour->device = plain.device;
     if (!has_own_count) {
         behaviour->width = plain.width;
         behaviour->waits_often = plain.waits_often;

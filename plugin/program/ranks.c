@@ -219,6 +219,7 @@ void read_ranked_program(const struct call *call, struct options options, struct
     behaviour->memory_shares = times(most(behaviour->memory_shares, 1), ranks.range.low);
     behaviour->gpu_ranks = behaviour->gpus != USES_NO_GPU ? ranks : (struct count){0};
     behaviour->starts_workers = ranks.range.low > 1;
+    behaviour->device = (struct count){0}; /* a rank mostly replaces the one that it is told */
     behaviour->nodes = nodes;
     behaviour->node_rank = nodes.range.high > 1 ? node_rank(&launch) : plain_field(NULL);
     /* Its ranks look for each other as it tells them to, and start nothing elsewhere. */

@@ -89,6 +89,8 @@ static const struct facts_row conventions[] = {
      "cores=6 known"},
     ROW("python gone.py --threads 8", "cores=8 convention"),
     ROW("ssh a b", "spreads !known"),
+    ROW("python gone.py --device cuda:1 --other=cuda:3", "device=3"),
+    ROW("./a --device cuda:0 --out cuda:1.log", "!device"),
     ROW("matlab -batch run", "takes_more"),
 };
 
