@@ -74,8 +74,8 @@ struct missing_read {
 
 struct behaviour {
     const char *name; /* for messages */
-    bool idle;        /* this call computes nothing: --version, a dry run, "make clean" */
     enum knowledge knowledge;
+    bool idle; /* this call computes nothing: --version, a dry run, "make clean" */
     /* A file that would have told more exists or may exist, but was too large, too slow, out of reach or not
      * understood. Conventions then prove no upper bound. */
     bool held_back;

@@ -1,4 +1,5 @@
-/* A command's options and input files. The first line is the command, and the rest is every file that it opens. */
+/* A command's options and input files. The first line is the command, and the rest is every file that it
+ * opens. */
 #include "harness.h"
 #include "program/behaviour.h"
 
@@ -46,8 +47,13 @@ void fuzz(struct arena *arena, const char *text, size_t length)
     const struct source input = {"input", INPUT_PATH, rest, strlen(rest)};
     struct files files = {.arena = arena};
     files_substitute(&files, &input);
-    struct call call = {.arena = arena, .files = &files, .document = plain_field(rest), .variable = variable,
-                        .resource = resource, .locate = locate, .spend = spend};
+    struct call call = {.arena = arena,
+                        .files = &files,
+                        .document = plain_field(rest),
+                        .variable = variable,
+                        .resource = resource,
+                        .locate = locate,
+                        .spend = spend};
     for (size_t i = 0; i < words.count; i++)
         fields_add(arena, &call.words, (struct field){.text = words.items[i], .may_be_several = i % 2 == 0});
     if (words.count == 0)
@@ -59,9 +65,8 @@ void fuzz(struct arena *arena, const char *text, size_t length)
     if (program != NULL && program->role != ROLE_COMPUTES)
         return;
     const struct behaviour does = program_behaviour(program, &call);
-    const struct count counts[] = {{.range = does.cores}, does.width, does.memory, does.mpi_ranks,
-                                   does.needed_ranks, does.gpu_ranks, does.nodes};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        if (!is_sound(counts[i]))
-            abort();
+    if (!is_sound((struct count){.range = does.cores}) || !is_sound(does.width) || !is_sound(does.memory) ||
+        !is_sound(does.mpi_ranks) || !is_sound(does.needed_ranks) || !is_sound(does.gpu_ranks) ||
+        !is_sound(does.nodes))
+        abort();
 }
