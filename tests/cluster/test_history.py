@@ -42,6 +42,17 @@ def test_history_follows_the_work_and_not_the_request(slurm):
     assert [oct(path.stat().st_mode)[-3:] for path in (record, *list(record.parents)[:2])] == ["600", "700", "700"]
 
 
+def test_another_binary_is_another_job(slurm):
+    switch_on(slurm)
+    shutil.copy("/bin/true", slurm.work / "solver")
+    slurm.script("#SBATCH -p shared -c16\n./solver; ./burn")
+    slurm.job("sbatch job.sh")
+    shutil.copy("/bin/true", slurm.work / "solver")
+    assert drawn(slurm, "job.sh") == BOTH[:1]
+    shutil.copy("/bin/false", slurm.work / "solver")
+    assert drawn(slurm, "job.sh") == []
+
+
 def test_full_array_learns_from_its_pilot(slurm):
     switch_on(slurm)
     slurm.script("#SBATCH -p shared -c16 -t 5:00:00 --mem=1G --array=1-4\n./burn")
