@@ -54,7 +54,7 @@ static void add_reading(struct gpu_tally *tally, struct card_reading reading, in
 {
     if (reading.percent < 0)
         return;
-    tally->busy_milliseconds += divide_up(milliseconds * reading.percent, 100);
+    tally->busy_percent_milliseconds += milliseconds * reading.percent;
     tally->watched_milliseconds += milliseconds;
     tally->peak_megabytes = most(tally->peak_megabytes, reading.used_megabytes);
     tally->megabytes = most(tally->megabytes, reading.megabytes);
@@ -77,6 +77,7 @@ void sample_gpus(struct arena *arena)
                 continue;
             const struct card_reading reading = read_card(&cards, card);
             add_reading(&samples->gpu[card->number], reading, now - last);
+            samples->last_percent[card->number] = reading.percent;
             may_be_busy |= reading.percent != 0;
         }
         samples->gpu_busy_at = may_be_busy ? time(NULL) : samples->gpu_busy_at;

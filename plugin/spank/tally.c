@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_GAP_MILLISECONDS = 60000, LOCK_RETRY_MILLISECONDS = 5, MEGABYTE = 1 << 20 };
+enum { LONGEST_GAP_MILLISECONDS = 30000, LOCK_RETRY_MILLISECONDS = 5, MEGABYTE = 1 << 20 };
 
 const struct rulebook *measuring_rulebook(struct arena *arena)
 {
@@ -80,9 +80,24 @@ static void add_ending(struct node_use *use, const struct ending *ending)
     const bool has_cgroup = ending->cgroup_milliseconds >= 0;
     use->cpu_milliseconds = has_cgroup ? ending->cgroup_milliseconds : most(ending->children_milliseconds, 0);
     use->lacks_cpu = !has_cgroup && (ending->children_milliseconds < 0 || WIFSIGNALED(ending->status));
-    use->lacks_gpus = watch.samples_gpus && broke_off(watch.samples->gpus_read_at, ending->at);
     use->step_failed = ending->step_failed || (watch.kind == STEP_ORDINARY && ending->status != 0);
     use->out_of_memory = ending->out_of_memory;
+}
+
+/* The last reading stands for the time since, unless the sampler or a card has stopped answering. */
+static void add_gpus(struct node_use *use, int64_t now)
+{
+    const struct samples *const samples = watch.samples;
+    const int64_t rest = most(now - samples->gpus_read_at, 0);
+    memcpy(use->gpu, samples->gpu, sizeof use->gpu);
+    for (size_t i = 0; i < MOST_GPUS && watch.ending.at > 0; i++) {
+        use->lacks_gpus |= samples->last_percent[i] < 0;
+        if (use->gpu[i].watched_milliseconds == 0)
+            continue;
+        use->gpu[i].watched_milliseconds += rest;
+        use->gpu[i].busy_percent_milliseconds += rest * most(samples->last_percent[i], 0);
+    }
+    use->lacks_gpus |= watch.ending.at > 0 && watch.samples_gpus && broke_off(samples->gpus_read_at, now);
 }
 
 struct node_use own_use(struct arena *arena)
@@ -95,7 +110,7 @@ struct node_use own_use(struct arena *arena)
                            .told_of_idle_gpus = watch.samples->told_of_idle_gpus};
     add_grant(arena, &use);
     add_memory(&use, now);
-    memcpy(use.gpu, watch.samples->gpu, sizeof use.gpu);
+    add_gpus(&use, now);
     if (watch.ending.at > 0)
         add_ending(&use, &watch.ending);
     else if (watch.kind == STEP_EXTERN) /* it ends after the job's report, so its latest post must do */

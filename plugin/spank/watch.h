@@ -20,6 +20,7 @@ struct samples {
     struct memory_peak memory;
     int64_t memory_read_at, gpus_read_at; /* monotonic milliseconds */
     struct gpu_tally gpu[MOST_GPUS];
+    int64_t last_percent[MOST_GPUS];
     int64_t gpu_busy_at; /* seconds since 1970 */
     bool told_of_idle_gpus;
     _Atomic card_set reachable;

@@ -5,7 +5,7 @@
 enum { NOT_MEASURED = -1 };
 
 struct figure {
-    char name[24];
+    char name[28];
     size_t offset;
     bool may_be_missing; /* NOT_MEASURED, written as "-" */
 };

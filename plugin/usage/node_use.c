@@ -28,7 +28,7 @@ static const struct figure node_figures[] = {
 static const struct figure gpu_figures[] = {
     FIGURE(gpu_tally, number),
     FIGURE(gpu_tally, watched_milliseconds),
-    FIGURE(gpu_tally, busy_milliseconds),
+    FIGURE(gpu_tally, busy_percent_milliseconds),
     FIGURE(gpu_tally, peak_megabytes),
     FIGURE(gpu_tally, megabytes),
 };
@@ -64,7 +64,8 @@ void node_use_add(struct node_use *total, const struct node_use *now, const stru
         struct gpu_tally *const gpu = &total->gpu[i];
         gpu->number = (int64_t)i;
         gpu->watched_milliseconds += now->gpu[i].watched_milliseconds - before->gpu[i].watched_milliseconds;
-        gpu->busy_milliseconds += now->gpu[i].busy_milliseconds - before->gpu[i].busy_milliseconds;
+        gpu->busy_percent_milliseconds +=
+            now->gpu[i].busy_percent_milliseconds - before->gpu[i].busy_percent_milliseconds;
         raise_to(&gpu->peak_megabytes, now->gpu[i].peak_megabytes);
         raise_to(&gpu->megabytes, now->gpu[i].megabytes);
     }

@@ -5,7 +5,7 @@
 struct gpu_tally {
     int64_t number;               /* as in /dev/nvidiaN */
     int64_t watched_milliseconds; /* 0: it is not the job's, or was not measured */
-    int64_t busy_milliseconds;
+    int64_t busy_percent_milliseconds;
     int64_t peak_megabytes, megabytes; /* 0: not known */
 };
 

@@ -7,18 +7,20 @@ static bool is_most_of(int64_t part, int64_t whole)
     return part > 0 && times(part, 3) >= times(whole, 2);
 }
 
-/* Returns whether any of the node's GPUs may have been at work. */
-static bool add_gpus(struct arena *arena, const struct node_use *node, int64_t milliseconds,
+/* Returns whether any of the node's GPUs may have been at work. Between steps they were idle, unless the
+ * record has gaps. */
+static bool add_gpus(struct arena *arena, const struct node_use *node, int64_t milliseconds, bool has_gaps,
                      struct gpu_figures **gpus, size_t *count)
 {
     int64_t idle = 0;
     for (int64_t number = 0; number < MOST_GPUS && !node->lacks_gpus; number++) {
         const struct gpu_tally *const tally = &node->gpu[number];
-        if (!is_most_of(tally->watched_milliseconds, milliseconds))
+        if (tally->watched_milliseconds == 0 ||
+            (has_gaps && !is_most_of(tally->watched_milliseconds, milliseconds)))
             continue;
-        /* Steps that share a GPU each count it. */
-        const int64_t percent =
-            divide_up(times(tally->busy_milliseconds, 100), least(tally->watched_milliseconds, milliseconds));
+        /* Steps that share a GPU each count it, and 0 is for one that was never seen at work. */
+        const int64_t busy = tally->busy_percent_milliseconds;
+        const int64_t percent = most((busy + milliseconds / 2) / milliseconds, busy > 0);
         *gpus = arena_extend(arena, *gpus, *count, sizeof **gpus);
         (*gpus)[*count] = (struct gpu_figures){node->name, number, least(percent, 100),
                                                tally->megabytes > 0 ? tally->peak_megabytes : NOT_MEASURED,
@@ -64,7 +66,8 @@ void add_up_nodes(struct arena *arena, struct node_uses nodes, int64_t milliseco
         const struct node_use *const node = &nodes.items[i];
         const bool is_whole = node->running_steps == 0 &&
                               (!may_work_unseen || is_most_of(node->watched_milliseconds, milliseconds));
-        const bool uses_gpus = add_gpus(arena, node, milliseconds, &gpus, &use->gpu_use_count);
+        const bool uses_gpus =
+            add_gpus(arena, node, milliseconds, may_work_unseen || !is_whole, &gpus, &use->gpu_use_count);
         whole_nodes += is_whole;
         known_gpus = plus(known_gpus, node->gpus);
         add_memory(node, use);

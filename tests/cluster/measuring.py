@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cluster import BUILD
 
-# A run teaches nothing until it has had a second of CPU time.
-BURN = "#!/usr/bin/python3 -S\nimport time\nwhile time.process_time() < 1.1:\n    pass\n"
+# A run teaches nothing until it has had a second of CPU time. The plugin cannot read Perl, so only measuring tells.
+BURN = "#!/usr/bin/perl\n1 until (times)[0] + (times)[1] > 1.1;\n"
 
 
 def switch_on(slurm, extra="", **site):

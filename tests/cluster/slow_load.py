@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cluster import wait_until
 from conftest import findings
+from measuring import BURN
 
 
 def requests(slurm):
@@ -45,6 +46,9 @@ def test_two_thousand_submissions(slurm):
 def test_array_of_two_hundred(slurm):
     slurm.site(f'usage = {{ report = true; history = "{slurm.work}/history"; }};')
     slurm.script("#SBATCH -p shared --array=1-200 -c16\nbowtie2 -p 2 2>/dev/null; echo ran")
+    burn_as = slurm.cluster.folder / "bin/bowtie2"
+    burn_as.write_text(BURN)
+    burn_as.chmod(0o755)
     descriptors = open_descriptors(slurm)
     job = slurm.job("cat job.sh | sbatch --wait", timeout=600)
     assert (job.output.splitlines().count("ran"), job.output.count("completed after")) == (200, 200)

@@ -8,6 +8,7 @@ import time
 import pytest
 from cluster import AccountingCluster, wait_until
 from conftest import fresh
+from measuring import advice, switch_on
 
 pytestmark = pytest.mark.skipif(not shutil.which("mariadb-install-db"), reason="needs MariaDB")
 BURN = """import sys, threading, time, zlib
@@ -18,6 +19,7 @@ def burn():
         zlib.crc32(held)
 threads = [threading.Thread(target=burn) for _ in range(int(sys.argv[1]))]
 [t.start() for t in threads], [t.join() for t in threads]
+print("spent", time.process_time())
 """
 
 
@@ -44,21 +46,30 @@ def report(slurm, job):
 
 
 @pytest.mark.parametrize(
-    "options, command, seconds, at_end",
-    [("-c2", "python3 burn.py 1", 2, True), ("-c8", "python3 burn.py 2", 4, True), ("-N2 -n2", "srun python3 burn.py 1", 4, False)],
+    "options, command",
+    [("-c2", "python3 burn.py 1"), ("-c8", "python3 burn.py 2"), ("-N2 -n2", "srun python3 burn.py 1")],
     ids=["serial", "threaded", "two nodes"],
 )
-def test_report_agrees_with_the_end_of_the_job(slurm, options, command, seconds, at_end):
-    slurm.site("usage = { report = true; };")
+def test_report_agrees_with_the_end_of_the_job(slurm, options, command):
+    slurm.site(f'usage = {{ report = true; history = "{slurm.work}/history"; }};')
     (slurm.work / "burn.py").write_text(BURN)
     job = settled(slurm, slurm.job(f"sbatch -p shared {options} --mem=4G -t 60 --wrap='{command}'"))
     figures = report(slurm, job.id)
-    assert seconds <= figures["cpu_seconds"] < seconds * 1.5 and 200 <= figures["peak_megabytes"] < 300
+    spent = sum(map(float, re.findall(r"spent (\S+)", job.output)))
+    assert figures["cpu_seconds"] >= spent - 0.05 and 200 <= figures["peak_megabytes"] < 300
     assert (figures["granted_megabytes"], figures["limit_seconds"]) == (4096, 3600)
     assert {option for option in figures["advice"] if option.startswith("--mem")} <= {"--mem=4G"}, "too few samples to cut it"
-    said = re.search(r"([\d.]+) s of CPU time", job.output)
-    assert bool(said) == at_end
-    assert not said or float(said[1]) == pytest.approx(figures["cpu_seconds"], rel=0.05)
+    said = float(re.search(r"([\d.]+) s of CPU time", job.output)[1])
+    assert said == pytest.approx(figures["cpu_seconds"], rel=0.05)
+
+
+def test_end_of_the_job_report_and_history_give_one_advice(slurm):
+    switch_on(slurm)
+    slurm.script("#SBATCH -p shared -c16 -t 5:00:00\n./burn")
+    job = settled(slurm, [slurm.job("sbatch job.sh") for _ in range(2)][1])
+    notes = " ".join(re.findall(r'help: use "([^"]+)"', slurm.run("sbatch --test-only job.sh").stderr)).split()
+    assert advice(job.output) == notes == ["--cpus-per-task=2", "--mem=16000M", "--time=00:05:00"]
+    assert report(slurm, job.id)["advice"] == ["--ntasks=1", *notes], "accounting cannot tell -c16 from -n16"
 
 
 def test_report_gives_the_figures_of_seff(slurm):

@@ -57,7 +57,8 @@ def test_each_gpu_is_measured_and_the_idle_one_remembered(slurm):
 def test_gpus_of_every_node(slurm):
     slurm.cards.write_text("1 20 0 300\n0 10 55 9216\n")
     job = slurm.job("sbatch -p gpu -N2 --gres=gpu:1 --wrap='srun sleep 2'")
-    assert [line.split(",")[0] for line in gpu_lines(job.output)] == ["55.00%  nvidia0 on g1", "55.00%  nvidia0 on g2"]
+    found = re.findall(r"(\d+).00%  nvidia0 on (g\d), 9G of 40G", job.output)
+    assert [node for _, node in found] == ["g1", "g2"] and found[0][0] == "55" and 0 < int(found[1][0]) <= 55, "g2 was idle outside the step"
     assert "2 of 2 reported\n" in job.output
 
 

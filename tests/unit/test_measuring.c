@@ -155,7 +155,8 @@ static void steps_add_up_in_one_record(void)
     const struct node_uses nodes = posted(&mailbox);
     assert_true(nodes.count == 2 && same(nodes.items[1].name, "n10"));
     assert_true(nodes.items[1].running_steps == 0 && nodes.items[1].cpu_milliseconds == 1800 &&
-                nodes.items[1].peak_megabytes == 70 && nodes.items[1].gpu[3].busy_milliseconds == 800);
+                nodes.items[1].peak_megabytes == 70 &&
+                nodes.items[1].gpu[3].busy_percent_milliseconds == 800);
     assert_int_equal(posted(&(struct mailbox){inside("history"), "another cluster", 7}).count, 0);
     mailbox_remove(&arena, &mailbox);
     assert_false(mailbox_post(&arena, &mailbox, &ended, &running)); /* too late, and it leaves nothing */
@@ -213,8 +214,10 @@ static void a_node_that_was_not_watched_is_not_idle(void)
     assert_int_equal(total_of(node, false).nodes_reported, 1);
     node = a_node("n2", 10, 90);
     node.gpus = 1;
-    node.gpu[0].watched_milliseconds = 30000; /* then the driver hung */
-    use = total_of(node, false);
+    node.gpu[0].watched_milliseconds = 30000;
+    node.gpu[0].busy_percent_milliseconds = 3000000;
+    assert_int_equal(total_of(node, false).gpu_uses[0].mean_percent, 30);
+    use = total_of(node, true);
     assert_true(use.idle_nodes.count == 0 && use.gpus == 1 && use.gpu_use_count == 0);
 }
 
