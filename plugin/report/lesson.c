@@ -1,7 +1,8 @@
-/* A report's advice is what the history rules say of the job, with this one run as its history. */
+/* A report's advice is what the history rules say of the job, with this one run as its history, and
+ * what the solver makes of that. */
 #include "report/lesson.h"
 
-#include "rules/findings.h"
+#include "fix/solver.h"
 
 /* Accounting knows the grant, not how it was asked for. */
 static struct request request_for(struct arena *arena, const struct measured *use)
@@ -27,18 +28,6 @@ static struct request request_for(struct arena *arena, const struct measured *us
     return request;
 }
 
-/* Each rule speaks whatever its level at the site, as the user or the site has asked for this report. */
-static struct findings find_in_history(const struct subject *subject)
-{
-    struct findings findings = {0};
-    for (size_t i = 0; i < subject->book->count; i++) {
-        struct finding finding = {.rule = subject->book->rules[i], .job = subject->job};
-        if ((finding.rule->traits & FROM_HISTORY) != 0 && finding.rule->check(subject, &finding))
-            findings_add(subject->arena, &findings, finding);
-    }
-    return findings;
-}
-
 static bool yields(struct findings findings, const struct finding *finding)
 {
     for (size_t i = 0; i < findings.count; i++)
@@ -47,15 +36,58 @@ static bool yields(struct findings findings, const struct finding *finding)
     return false;
 }
 
-/* Words are kept only where no option was found. */
-static void take_fixes(struct arena *arena, const struct finding *finding, struct lesson *lesson)
+/* Each rule speaks whatever its level at the site, as the user or the site has asked for this report. */
+static struct findings find_in_history(const struct subject *subject)
 {
-    const struct fix *const fix = finding->fixes;
-    if (fix->certainty == FIX_IN_WORDS)
-        words_add(arena, &lesson->remarks, fix->title);
-    for (size_t i = 0; i < fix->edit_count; i++)
-        words_include(arena, &lesson->options,
-                      format(arena, "--%s=%s", fix->edits[i].option, fix->edits[i].text));
+    struct findings found = {0};
+    struct findings causes = {0};
+    for (size_t i = 0; i < subject->book->count; i++) {
+        const struct rule *const rule = subject->book->rules[i];
+        struct finding finding = {
+            .rule = rule, .level = rule->level, .job = subject->job, .book = subject->book};
+        if ((rule->traits & FROM_HISTORY) != 0 && rule->check(subject, &finding))
+            findings_add(subject->arena, &found, finding);
+    }
+    for (size_t i = 0; i < found.count; i++)
+        if (!yields(found, &found.items[i]))
+            findings_add(subject->arena, &causes, found.items[i]);
+    return causes;
+}
+
+/* The solver would take the job's other findings for the advice's own doing, unless it is given them too. */
+static void solve(const struct subject *subject, struct findings *findings)
+{
+    struct verdict verdict = {0};
+    judge(subject->arena, subject->book, subject->job, &verdict);
+    for (size_t i = 0; i < verdict.shown.count; i++) {
+        struct finding other = verdict.shown.items[i];
+        other.job = subject->job;
+        if ((other.rule->traits & FROM_HISTORY) == 0)
+            findings_add(subject->arena, findings, other);
+    }
+    advise(subject->arena, *findings);
+}
+
+static bool only_sets_options(const struct draft *draft)
+{
+    for (size_t i = 0; draft != NULL && i < draft->option_count; i++)
+        if (draft->options[i].value == NULL)
+            return false;
+    return draft != NULL && draft->file_count == 0;
+}
+
+static void take_cure(struct arena *arena, const struct cure *cure, struct lesson *lesson)
+{
+    if (!only_sets_options(cure->draft)) {
+        words_include(arena, &lesson->remarks, cure->title);
+        return;
+    }
+    for (size_t i = 0; i < cure->draft->option_count; i++) {
+        const struct option_change *const option = &cure->draft->options[i];
+        words_include(
+            arena, &lesson->options,
+            format(arena, "--%s%s%s", option->name, *option->value != '\0' ? "=" : "", option->value));
+    }
 }
 
 struct lesson lesson_for(struct arena *arena, const struct rulebook *book, const struct measured *use,
@@ -69,6 +101,7 @@ struct lesson lesson_for(struct arena *arena, const struct rulebook *book, const
     struct job again = *job;
     again.phase = PHASE_SUBMISSION;
     again.history = &history;
+    again.granted = (struct granted){0};
     if (!teaches(use))
         return lesson;
     if (use->limit_seconds > 0)
@@ -77,17 +110,19 @@ struct lesson lesson_for(struct arena *arena, const struct rulebook *book, const
         request_clear(&again.request, OPT_TIME);
     const struct subject subject =
         subject_of(arena, book, site_partition(book->site, use->partition), &again);
-    const struct findings findings = find_in_history(&subject);
-    for (size_t i = 0; i < findings.count; i++)
-        if (!yields(findings, &findings.items[i]))
-            take_fixes(arena, &findings.items[i], &lesson);
+    struct findings findings = find_in_history(&subject);
+    const size_t from_history = findings.count;
+    if (from_history > 0)
+        solve(&subject, &findings);
+    for (size_t i = 0; i < from_history; i++)
+        take_cure(arena, &findings.items[i].advice->cures[0], &lesson);
     return lesson;
 }
 
 struct lesson lesson_of(struct arena *arena, const struct rulebook *book, const struct measured *use)
 {
     struct person nobody = {.arena = arena, .name = "", .has_account = true, .has_groups = true};
-    const struct job job = {.request = request_for(arena, use), .person = &nobody};
+    const struct job job = {.request = request_for(arena, use), .person = &nobody, .only_totals = true};
     const struct lesson found = lesson_for(arena, book, use, &job);
     /* The CPUs may have been asked for as tasks that were never started. */
     struct lesson lesson = {.remarks = found.remarks};

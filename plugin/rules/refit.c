@@ -78,6 +78,14 @@ static int64_t cores_for_memory(const struct subject *subject)
                : divide_up(times(cores == UNBOUNDED ? node_cores : cores, memory.needed), memory.asked);
 }
 
+/* Half a node's memory keeps cores from other jobs, and under a ceiling Slurm adds them to this one. */
+static bool holds_cores(const struct subject *subject, int64_t memory_cores)
+{
+    const struct placement *const usual = subject->fit.commonest;
+    return subject->policy->max_memory_per_cpu > 0 ||
+           (usual != NULL && times(memory_cores, 2) >= usual->kind->cores);
+}
+
 struct cpu_refit refit_cpus(const struct subject *subject)
 {
     const struct fit *const fit = &subject->fit;
@@ -95,8 +103,7 @@ struct cpu_refit refit_cpus(const struct subject *subject)
         nodes > largest->nodes)
         return refit;
     refit.needed = needed;
-    /* Under such a ceiling Slurm adds the CPUs that the memory stands for. */
-    const int64_t kept = subject->policy->max_memory_per_cpu > 0 ? most(needed, for_memory) : needed;
+    const int64_t kept = holds_cores(subject, for_memory) ? most(needed, for_memory) : needed;
     if (nodes == 1 && !fit->whole_node)
         refit.cpus = kept * most(fit->demand.cpus / refit.cores, 1);
     return refit;
@@ -106,8 +113,10 @@ const char *memory_beside(const struct subject *subject, const struct cpu_refit 
 {
     struct arena *const arena = subject->arena;
     const enum option_id id = memory_option(subject->request);
+    const int64_t needed = refit_memory(subject).needed;
+    if (id == OPT_MEM && needed > 0 && holds_cores(subject, memory_in_cores(subject)))
+        return format(arena, "--mem=%s", size_option(arena, needed));
     if (id == OPT_MEM_PER_CPU) {
-        const int64_t needed = refit_memory(subject).needed;
         const int64_t kept = times(number_of(subject->request, id), subject->fit.demand.cpus);
         const int64_t each =
             needed > 0 ? round_up(divide_up(needed, refit->cpus), 100) : divide_up(kept, refit->cpus);

@@ -7,13 +7,13 @@
 enum latch_purpose {
     LATCH_TOLD,        /* srun has spoken about this job's steps; the id is the job's */
     LATCH_TOLD_SALLOC, /* the same; the id is salloc's process id */
-    /* The batch or interactive step holds these; the id is the job's. */
+    /* The id of the rest stands for a job on a node. Its batch or interactive step holds all but the last. */
     LATCH_STEPS_RAN,
     LATCH_STEP_FAILED,
     LATCH_OUT_OF_MEMORY,
     LATCH_NOT_MEASURED, /* the site has not switched it on */
     LATCH_NODE_COVERED, /* its cgroups count the other steps too */
-    LATCH_POSTING       /* held as a lock while a node's record is rewritten; the id is a hash */
+    LATCH_POSTING       /* held as a lock while a node's record is rewritten */
 };
 
 enum latch_result { LATCH_FIRST, LATCH_ALREADY, LATCH_MISSING };

@@ -177,7 +177,7 @@ void sample_node(struct arena *arena)
     const int64_t cpu_at_start = own_cpu_microseconds();
     for (int64_t last_post = 0; book != NULL; pause_sampling(cpu_at_start)) {
         if (watch.kind == STEP_EXTERN && samples->posted.since == 0 &&
-            latch_exists(LATCH_NODE_COVERED, watch.job))
+            latch_exists(LATCH_NODE_COVERED, watch.latches))
             return;
         follow_memory(&samples->memory, read_memory(arena, &watch.cgroup));
         samples->memory_read_at = monotonic_milliseconds();

@@ -37,16 +37,6 @@ struct gpu_grant own_gpus(struct arena *arena)
                               watch.samples != NULL ? watch.samples->reachable : 0};
 }
 
-/* A step's SLURMD_NODENAME is still that of the node where srun ran. This address is "switch.switch.node". */
-static const char *node_name(struct arena *arena)
-{
-    const char *name = or_else(job_environment("SLURM_TOPOLOGY_ADDR"), "");
-    const struct words levels = words_split(arena, job_environment("SLURM_TOPOLOGY_ADDR_PATTERN"), ".");
-    for (size_t i = 1; i < levels.count && strchr(name, '.') != NULL; i++)
-        name = strchr(name, '.') + 1;
-    return name;
-}
-
 static void add_grant(struct arena *arena, struct node_use *use)
 {
     const char *cores = NULL;
@@ -130,8 +120,7 @@ void post_own_use(struct arena *arena, const void *context, struct text *reply)
     if (mailbox.history == NULL || samples->is_closed)
         return;
     /* Held until this process ends. */
-    const uint64_t lock = hash_string(HASH_SEED + (uint64_t)watch.job, node_name(arena));
-    while (latch_create(LATCH_POSTING, (int64_t)(lock >> 1)) < 0)
+    while (latch_create(LATCH_POSTING, watch.latches) < 0)
         (void)poll(NULL, 0, LOCK_RETRY_MILLISECONDS);
     if (samples->is_closed)
         return;

@@ -33,6 +33,16 @@ static bool leads_node(void)
     return watch.kind == STEP_BATCH || watch.kind == STEP_INTERACTIVE;
 }
 
+/* A step's SLURMD_NODENAME is still that of the node where srun ran. This address is "switch.switch.node". */
+const char *node_name(struct arena *arena)
+{
+    const char *name = or_else(job_environment("SLURM_TOPOLOGY_ADDR"), "");
+    const struct words levels = words_split(arena, job_environment("SLURM_TOPOLOGY_ADDR_PATTERN"), ".");
+    for (size_t i = 1; i < levels.count && strchr(name, '.') != NULL; i++)
+        name = strchr(name, '.') + 1;
+    return name;
+}
+
 static bool read_user(struct credentials *user)
 {
     gid_t *groups = NULL;
@@ -67,16 +77,16 @@ static void tell_if_wanted(struct arena *arena, const void *context, struct text
 /* The latches of the step that leads this node spare the others the reading of the site file. */
 static void decide_what_to_sample(void)
 {
-    const bool follows = watch.kind == STEP_ORDINARY && latch_exists(LATCH_STEPS_RAN, watch.job);
-    stepd.is_covered = follows && latch_exists(LATCH_NODE_COVERED, watch.job);
-    if (stepd.is_covered || (follows && latch_exists(LATCH_NOT_MEASURED, watch.job)))
+    const bool follows = watch.kind == STEP_ORDINARY && latch_exists(LATCH_STEPS_RAN, watch.latches);
+    stepd.is_covered = follows && latch_exists(LATCH_NODE_COVERED, watch.latches);
+    if (stepd.is_covered || (follows && latch_exists(LATCH_NOT_MEASURED, watch.latches)))
         return;
     const char *failure = NULL;
     const struct child_task task = {tell_if_wanted, NULL, ASK_MILLISECONDS, &stepd.user, false};
     const char *const wanted = or_else(child_run(&plugin.arena, &task, &failure), "");
     if (*wanted == '\0') {
         if (leads_node())
-            (void)latch_create(LATCH_NOT_MEASURED, watch.job);
+            (void)latch_create(LATCH_NOT_MEASURED, watch.latches);
         return;
     }
     void *const shared =
@@ -100,9 +110,12 @@ void prepare_step(void)
                                                               : STEP_ORDINARY,
                            .job = job,
                            .tasks = most(tasks, 1)};
+    watch.latches = (int64_t)(hash_string(HASH_SEED, format(&plugin.arena, "%s " I64,
+                                                            node_name(&plugin.arena), watch.job)) >>
+                              1);
     stepd.process = getpid();
     if (leads_node()) {
-        stepd.steps_ran = latch_create(LATCH_STEPS_RAN, job);
+        stepd.steps_ran = latch_create(LATCH_STEPS_RAN, watch.latches);
         if (srun_forgets_cpus_per_task(plugin.release))
             (void)latch_create(LATCH_TOLD, job);
     }
@@ -113,8 +126,8 @@ void prepare_step(void)
     if (watch.samples_gpus)
         companion_tie(&stepd.gpu_sampler);
     if (leads_node()) {
-        stepd.step_failed = latch_create(LATCH_STEP_FAILED, job);
-        stepd.out_of_memory = latch_create(LATCH_OUT_OF_MEMORY, job);
+        stepd.step_failed = latch_create(LATCH_STEP_FAILED, watch.latches);
+        stepd.out_of_memory = latch_create(LATCH_OUT_OF_MEMORY, watch.latches);
     }
 }
 
@@ -163,7 +176,7 @@ void note_task_start(void)
     const bool counts_cpu = job_cpu_milliseconds(arena, &watch.cgroup) >= 0;
     const bool counts_memory = read_memory(arena, &watch.cgroup).needed >= 0;
     watch.covers_node =
-        leads_node() && counts_cpu && counts_memory && latch_create(LATCH_NODE_COVERED, watch.job) >= 0;
+        leads_node() && counts_cpu && counts_memory && latch_create(LATCH_NODE_COVERED, watch.latches) >= 0;
     if (watch.kind == STEP_EXTERN ? counts_cpu
                                   : counts_memory || watch.samples_gpus || watch.kind != STEP_BATCH)
         companion_start(&stepd.node_sampler, &(struct companion_task){leave_cgroups, sample_node, &stepd.user,
@@ -226,9 +239,9 @@ void note_task_end(void)
     ending->out_of_memory = was_killed_for_memory(&plugin.arena, &watch.cgroup);
     if (stepd.is_covered) {
         if (ending->out_of_memory)
-            (void)latch_trip(LATCH_OUT_OF_MEMORY, watch.job);
+            (void)latch_trip(LATCH_OUT_OF_MEMORY, watch.latches);
         if (ending->status != 0)
-            (void)latch_trip(LATCH_STEP_FAILED, watch.job);
+            (void)latch_trip(LATCH_STEP_FAILED, watch.latches);
         return;
     }
     read_ending(&plugin.arena, ending);

@@ -42,6 +42,7 @@ struct ending {
 struct watch {
     enum step_kind kind;
     int64_t job, tasks; /* on this node */
+    int64_t latches;    /* their id: several nodes may share a host */
     int64_t started;    /* monotonic milliseconds */
     int64_t since;      /* the same in seconds since 1970 */
     struct cgroup cgroup;
@@ -54,6 +55,7 @@ struct watch {
 extern struct watch watch;
 
 /* watch.c */
+const char *node_name(struct arena *arena);
 /* Runs work as the job's user, and logs the failure that it replies or meets. */
 void run_as_user(void (*work)(struct arena *arena, const void *context, struct text *reply),
                  int64_t milliseconds, bool keeps_stderr);

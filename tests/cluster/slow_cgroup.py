@@ -16,6 +16,7 @@ HOLD = "import sys, time\nheld = b'x' * (int(sys.argv[1]) << 20)\nwhile time.pro
 AFFINITY = "grep Cpus_allowed_list /proc/self/status"
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 NODE = "Sockets=1 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=12000 Gres=gpu:2"
+WITH_AND_WITHOUT_EXTERN_STEP = pytest.mark.parametrize("machine", [False, True], ids=["plain", "extern step"], indirect=True)
 
 
 class Machine(Cluster):
@@ -27,17 +28,19 @@ class Machine(Cluster):
         (self.folder / "gres.conf").write_text("Name=gpu File=/dev/nvidia[0-1]\n")
 
 
-@pytest.fixture(scope="module", params=["", "PrologFlags=contain"], ids=["plain", "extern step"])
+@pytest.fixture(scope="module")
 def machine(request):
     for minor in range(2):
         Path(f"/dev/nvidia{minor}").unlink(missing_ok=True)
         os.mknod(f"/dev/nvidia{minor}", stat.S_IFCHR, os.makedev(195, minor))
         os.chmod(f"/dev/nvidia{minor}", 0o666)
     plugins = ["ProctrackType=proctrack/cgroup", "TaskPlugin=task/cgroup,task/affinity", "JobAcctGatherType=jobacct_gather/cgroup"]
+    has_extern_step = getattr(request, "param", False)
+    plugins += ["PrologFlags=contain"] * has_extern_step
     nodes = {"n1": NODE, "n2": NODE}
     environment = stand_in(Path(tempfile.mkdtemp()))
-    with Machine(nodes, ["PartitionName=shared Nodes=n1,n2 Default=YES"], [*plugins, "MessageTimeout=60", request.param], environment) as cluster:
-        cluster.has_extern_step = bool(request.param)
+    with Machine(nodes, ["PartitionName=shared Nodes=n1,n2 Default=YES"], [*plugins, "MessageTimeout=60"], environment) as cluster:
+        cluster.has_extern_step = has_extern_step
         yield cluster
 
 
@@ -86,23 +89,6 @@ def test_short_peak_of_several_processes_is_seen(slurm):
     assert 200 <= peak(run(slurm, "--mem=2G --wrap='sleep 4; python3 spike.py; sleep 1'")) < 380
 
 
-def test_two_nodes_are_added_up(slurm):
-    slurm.script("srun sh -c 'python3 hold.py $((100 + 200 * SLURM_PROCID)) 2'\nsrun python3 hold.py 50 0")
-    job = run(slurm, "-N2 --ntasks-per-node=1 --mem=10G job.sh")
-    assert 300 <= peak(job) < 350 and 400 <= int(re.search(r"on the fullest node; (\d+)M in all", job.output)[1]) < 500
-    assert float(re.search(r"([\d.]+) s of CPU time on 2 cores", job.output)[1]) >= 4.4
-    assert "2 of 2 reported\n" in job.output and any(option.startswith("--mem=") for option in advice(job.output))
-    assert not list(slurm.work.glob("history/*/running/*"))
-
-
-def test_node_without_a_step(slurm):
-    job = run(slurm, "-N2 --mem=10G --wrap='python3 hold.py 100 2'")
-    if slurm.cluster.has_extern_step:
-        assert "2 of 2 reported; idle: n2\n" in job.output and "--nodes=1" in advice(job.output)
-    else:
-        assert "1 of 2 reported" in job.output and advice(job.output) == []
-
-
 @pytest.mark.parametrize(
     "options, command",
     [("", "exec python3 hold.py 200 0"), ("", "srun python3 hold.py 200 0; echo finished"), ("-N2", "srun -N1 -n1 -w n2 python3 hold.py 200 0; echo finished")],
@@ -136,3 +122,22 @@ def test_step_warning_comes_exactly_when_cpus_are_lost(slurm, options, confined)
     masks = re.findall(r"Cpus_allowed_list:\s(\S+)", job.output)
     assert len(masks) == 2 and all(mask.isdigit() for mask in masks) == confined
     assert findings(job.output) == ["warning[cpus-per-task-mismatch]"] * confined
+
+
+@WITH_AND_WITHOUT_EXTERN_STEP
+def test_two_nodes_are_added_up(slurm):
+    slurm.script("srun sh -c 'python3 hold.py $((100 + 200 * SLURM_PROCID)) 2'\nsrun python3 hold.py 50 0")
+    job = run(slurm, "-N2 --ntasks-per-node=1 --mem=10G job.sh")
+    assert 300 <= peak(job) < 350 and 400 <= int(re.search(r"on the fullest node; (\d+)M in all", job.output)[1]) < 500
+    assert float(re.search(r"([\d.]+) s of CPU time on 2 cores", job.output)[1]) >= 4.4
+    assert "2 of 2 reported\n" in job.output and any(option.startswith("--mem=") for option in advice(job.output))
+    assert not list(slurm.work.glob("history/*/running/*"))
+
+
+@WITH_AND_WITHOUT_EXTERN_STEP
+def test_node_without_a_step(slurm):
+    job = run(slurm, "-N2 --mem=10G --wrap='python3 hold.py 100 2'")
+    if slurm.cluster.has_extern_step:
+        assert "2 of 2 reported; idle: n2\n" in job.output and "--nodes=1" in advice(job.output)
+    else:
+        assert "1 of 2 reported" in job.output and advice(job.output) == []

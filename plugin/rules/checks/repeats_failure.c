@@ -31,7 +31,8 @@ static void propose_more_memory(const struct subject *subject, struct finding *f
             room = most(room, fit->placements[i].kind->memory);
     const int64_t wanted = least(times(had, 2), room);
     if (wanted <= had)
-        propose_in_words(subject, finding, "find a partition whose nodes have more memory");
+        fix_options(propose_other_partition(subject, finding, NULL), "--mem=%s",
+                    size_option(subject->arena, times(had, 2)));
     else if (fit->whole_node)
         propose_options(subject, finding, NULL, "--mem=0");
     else if (id == OPT_MEM || id == OPTION_COUNT)
@@ -39,7 +40,8 @@ static void propose_more_memory(const struct subject *subject, struct finding *f
     else
         propose_options(subject, finding, NULL, "--%s=%s", option_name(id),
                         size_option(subject->arena, times(number_of(subject->request, id), wanted) / had));
-    propose_in_words(subject, finding, "make the program hold less at a time");
+    as_fallback(propose_in_words(subject, finding,
+                                 "ask for nodes with more memory, or make the program hold less at a time"));
 }
 
 static bool check_memory(const struct subject *subject, struct finding *finding,
