@@ -2,6 +2,22 @@
 
 enum { SPARE_FOR_NOTE = 60, SPARE_FOR_REPORT = 30 }; /* minutes */
 
+static int64_t in_use(int64_t had, int64_t busy)
+{
+    return busy >= 0 ? least(had, busy) : had;
+}
+
+/* It may then well take longer. */
+static bool has_less_than_it_used(const struct subject *subject, const struct past_run *past)
+{
+    const int64_t busy_cores =
+        past->busy_millicores >= 0 ? cores_with_headroom(past->busy_millicores) : NOT_MEASURED;
+    if (subject->fit.demand.nodes.high < in_use(past->nodes, past->busy_nodes))
+        return true;
+    return !subject->fit.whole_node && (cores_asked_now(subject) < in_use(past->cores, busy_cores) ||
+                                        gpus_asked_now(subject) < in_use(past->gpus, past->busy_gpus));
+}
+
 static bool check(const struct subject *subject, struct finding *finding)
 {
     const struct precedent past = precedent_in(subject->arena, subject->job->history, 2);
@@ -11,11 +27,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     const bool is_report = is_own_report(subject->job->history);
     const bool is_too_long = is_report ? enough + most(SPARE_FOR_REPORT, enough / 2) <= limit
                                        : 4 * seconds < times(limit, 60) && limit - enough >= SPARE_FOR_NOTE;
-    /* With less than before, it may well take longer. */
-    const bool has_less = (!subject->fit.whole_node && cores_asked_now(subject) < past.largest.cores) ||
-                          subject->fit.demand.nodes.high < past.largest.nodes ||
-                          (!subject->fit.whole_node && gpus_asked_now(subject) < past.largest.gpus);
-    if (seconds < 0 || limit == NO_TIME_LIMIT || !is_too_long || (has_less && !is_report))
+    if (seconds < 0 || limit == NO_TIME_LIMIT || !is_too_long ||
+        (!is_report && has_less_than_it_used(subject, &past.largest)))
         return false;
     point_at(subject, finding, OPT_TIME);
     finding->message =
