@@ -37,7 +37,8 @@ static struct field array_value(struct shell *shell, struct word inside)
         for (size_t i = 0; i < fields.count; i++)
             fields_add(&shell->scratch, &elements, fields.items[i]);
     }
-    return has_keys ? plain_field(UNKNOWN) : fields_join(&shell->scratch, elements, NEXT_ELEMENT);
+    return has_keys ? plain_field(UNKNOWN)
+                    : fields_join(&shell->scratch, fields_present(&shell->scratch, elements), NEXT_ELEMENT);
 }
 
 static void assign(struct shell *shell, const char *name, struct field value, const char *joiner)

@@ -1,19 +1,33 @@
 /* A simple command: assignments and redirections, then a function, a builtin, or a program for the host. */
 #include "shell/state.h"
 
+enum { DEEPEST_RECURSION = 3 };
+
+/* A function that retries by calling itself would be followed for ever. */
+static bool is_recursing(const struct frame *frame, const struct function *function)
+{
+    int calls = 0;
+    for (; frame != NULL; frame = frame->outer)
+        calls += frame->function == function;
+    return calls >= DEEPEST_RECURSION;
+}
+
 static enum truth call_function(struct shell *shell, const struct function *function, struct fields words)
 {
-    if (function->body == NULL) {
+    if (function->body == NULL || is_recursing(shell->frame, function)) {
         run_unread(shell, words.items[0].text);
+        if (function->body != NULL)
+            variables_forget(shell);
         return MAYBE;
     }
     const struct parameters parameters = shell->parameters;
     const struct code *const code = shell->code;
     const struct place place = shell->situation.place;
     const bool was_in_eval = shell->in_eval;
-    struct frame frame = {.outer = shell->frame, .undecided = shell->undecided};
+    struct frame frame = {.outer = shell->frame, .function = function, .undecided = shell->undecided};
     const struct scope scope = scope_enter(shell);
-    shell->parameters = (struct parameters){.values = fields_from(words, 1), .known = true};
+    shell->parameters =
+        (struct parameters){.values = fields_present(&shell->scratch, fields_from(words, 1)), .known = true};
     shell->frame = &frame;
     shell->code = function->code;
     shell->in_eval = false;

@@ -42,13 +42,12 @@ static void end_field(struct expansion *expansion, bool is_whole_word)
 {
     struct shell *const shell = expansion->shell;
     struct field field = builder_field(&expansion->field, place_in_code(shell, expansion->word));
-    /* A word that lacks its variable is kept, so that the host can see what is missing. */
     for (size_t i = 0; i < field.piece_count; i++)
-        expansion->started |= field.pieces[i].origin == MISSING;
+        field.is_absent |= field.pieces[i].origin == MISSING && !expansion->started && *field.text == '\0';
     if (!is_whole_word && has_span(field_origin(field, NULL)))
         field.place = field_origin(field, NULL);
     field.may_be_several = expansion->may_be_several;
-    if (expansion->started || *field.text != '\0')
+    if (expansion->started || field.is_absent || *field.text != '\0')
         fields_add(&shell->scratch, expansion->fields, field);
     expansion->field = (struct field_builder){.text = {.arena = &shell->scratch}};
     expansion->started = expansion->may_be_several = false;

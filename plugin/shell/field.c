@@ -16,6 +16,15 @@ struct fields fields_from(struct fields fields, size_t first)
                                 : (struct fields){0};
 }
 
+struct fields fields_present(struct arena *arena, struct fields fields)
+{
+    struct fields present = {0};
+    for (size_t i = 0; i < fields.count; i++)
+        if (!fields.items[i].is_absent)
+            fields_add(arena, &present, fields.items[i]);
+    return present;
+}
+
 struct words fields_text(struct arena *arena, struct fields fields)
 {
     const struct words words = {arena_alloc(arena, fields.count * sizeof *words.items), fields.count};
@@ -45,8 +54,8 @@ static bool cut_piece(struct piece *piece, uint32_t from, uint32_t to)
 struct field field_slice(struct arena *arena, struct field field, size_t offset, size_t length)
 {
     struct piece *const pieces = arena_alloc(arena, field.piece_count * sizeof *pieces);
-    struct field slice = {arena_copy(arena, field.text + offset, length), field.place, pieces, 0,
-                          field.may_be_several};
+    struct field slice = {arena_copy(arena, field.text + offset, length), field.place, pieces,
+                          .may_be_several = field.may_be_several};
     for (size_t i = 0; i < field.piece_count; i++) {
         struct piece piece = field.pieces[i];
         if (cut_piece(&piece, (uint32_t)offset, (uint32_t)(offset + length)))
@@ -94,7 +103,7 @@ void builder_mark(struct field_builder *builder, struct piece piece)
 
 struct field builder_field(const struct field_builder *builder, struct place place)
 {
-    return (struct field){text_string(&builder->text), place, builder->pieces, builder->count, false};
+    return (struct field){text_string(&builder->text), place, builder->pieces, .piece_count = builder->count};
 }
 
 struct field fields_join(struct arena *arena, struct fields fields, const char *separator)

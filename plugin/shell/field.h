@@ -27,6 +27,7 @@ struct field {
     struct place place; /* the whole word that gave it; for a variable, its assignment */
     const struct piece *pieces;
     size_t piece_count;
+    bool is_absent;      /* the shell drops it; it is kept only to show the variable that it lacks */
     bool may_be_several; /* an unknown part of it was not quoted, so it may be any number of words */
 };
 
@@ -48,6 +49,8 @@ static inline struct field plain_field(const char *text)
 void fields_add(struct arena *arena, struct fields *fields, struct field field);
 /* A view that must not be added to. */
 struct fields fields_from(struct fields fields, size_t first);
+/* Without those that are absent. */
+struct fields fields_present(struct arena *arena, struct fields fields);
 struct words fields_text(struct arena *arena, struct fields fields);
 /* Some of a field's bytes, with their pieces. */
 struct field field_slice(struct arena *arena, struct field field, size_t offset, size_t length);

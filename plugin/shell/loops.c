@@ -81,7 +81,8 @@ static void run_any_turns(struct shell *shell, const struct node *loop, struct r
 static void run_for(struct shell *shell, const struct node *loop)
 {
     const char *const name = expand_string(shell, loop->words[0]).text;
-    const struct fields items = expand_words(shell, loop->words + 1, loop->word_count - 1);
+    const struct fields items =
+        fields_present(&shell->scratch, expand_words(shell, loop->words + 1, loop->word_count - 1));
     bool countable = true;
     for (size_t i = 0; i < items.count; i++)
         countable &= !is_unknown(items.items[i].text);

@@ -105,7 +105,8 @@ void source_file(struct shell *shell, struct fields words)
     const struct parameters parameters = shell->parameters;
     const struct scope scope = scope_enter(shell);
     if (words.count > 1)
-        shell->parameters = (struct parameters){.values = fields_from(words, 1), .known = true};
+        shell->parameters = (struct parameters){
+            .values = fields_present(&shell->scratch, fields_from(words, 1)), .known = true};
     run_file(shell, script, words.items[0], false);
     scope_leave(shell, scope, FLOW_RETURN);
     if (words.count > 1)
@@ -191,7 +192,8 @@ static void run_child(struct shell *shell, const struct script *script, struct f
 {
     const struct shell outer = *shell;
     const struct child_scope process = shell_enter_process(shell);
-    shell->parameters = (struct parameters){.values = fields_from(arguments, 1), .known = true};
+    shell->parameters = (struct parameters){
+        .values = fields_present(&shell->scratch, fields_from(arguments, 1)), .known = true};
     shell->script_name = arguments.count > 0 ? arguments.items[0] : plain_field(UNKNOWN);
     shell->frame = NULL;
     shell->capture = NULL; /* the host says what the command prints */

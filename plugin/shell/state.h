@@ -56,6 +56,7 @@ struct parameters {
 
 struct frame {
     struct frame *outer;
+    const struct function *function;
     struct changes locals;
     int undecided; /* the shell's count as it began */
 };

@@ -20,7 +20,6 @@ struct context {
     bool launch_is_kept; /* it is in the results, so a run may point at it */
     int64_t task_cpus;   /* what the launcher gives each task; 0: not known */
     bool in_task_shell;
-    bool runs_image; /* the command's first word is a container image, which hides the program */
     struct count fan;
     const struct container *container;
     enum inheritance inheritance; /* of Slurm's variables */

@@ -117,11 +117,11 @@ static struct arena *arena_for_run(struct follower *follower)
     return is_kept ? follower->results : scratch_of(follower);
 }
 
-/* Even as one of several copies, a script or a hidden program may be what reaches the other nodes. */
-static bool may_launch(const struct follower *follower, const struct behaviour *does)
+/* A script or a nameless command that was not read may start anything, anywhere, whatever its threads. */
+static bool may_launch(const struct behaviour *does)
 {
-    return does->spreads || follower->context.container != NULL || is_unknown(does->name) ||
-           listed(".sh .bash", strrchr(does->name, '.'));
+    return does->knowledge != KNOWN &&
+           (is_unknown(does->name) || listed(".sh .bash", strrchr(does->name, '.')));
 }
 
 static void add_run(struct follower *follower, struct arena *arena, const struct simple_command *command,
@@ -132,7 +132,9 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
     const struct fields words = command->words;
     struct run *const run = arena_alloc(arena, sizeof *run);
     const struct run *const kept = arena == follower->results ? run : NULL;
-    if (does.held_back)
+    if (may_launch(&does) && does.knowledge == BY_CONVENTION)
+        does.knowledge = NOT_KNOWN;
+    if (does.held_back || may_launch(&does))
         does.cores.high = UNBOUNDED;
     *run = (struct run){.place = situation_of(follower)->place,
                         .words = words,
@@ -152,7 +154,8 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
     if (context->container == NULL)
         run->launcher_place = start_of(run->place);
     const bool guessed = apply_conventions(follower, run);
-    run->stays_local = !does.held_back && (does.stays_local || (guessed && !may_launch(follower, &does)));
+    run->stays_local = !does.held_back && !may_launch(&does) &&
+                       (does.stays_local || (guessed && !does.spreads && context->container == NULL));
     note_knowledge(follower, run);
     note_array_work(follower, run, command);
     work->computes = true;
@@ -194,21 +197,6 @@ static bool looks_like_path(const char *word)
     return *word != '-' && !is_digit(*word) && strpbrk(word, "/.") != NULL && strpbrk(word, ":= ") == NULL;
 }
 
-/* An image that is named after a program most likely runs it, which is enough to read its memory option. */
-static void read_image_memory(const struct call *call, struct behaviour *does)
-{
-    const char *const image = base_name(call->words.items[0].text);
-    const struct program *const program =
-        find_program(call->own_programs, arena_copy(call->arena, image, strcspn(image, "-_.:")), NULL)
-            .program;
-    if (program == NULL || program->role != ROLE_COMPUTES || program->reader != NO_READER)
-        return;
-    const struct behaviour named = program_behaviour(program, call);
-    does->memory = named.memory;
-    does->memory_unit = named.memory_unit;
-    does->memory_shares = named.memory_shares;
-}
-
 void run_computation(struct follower *follower, const struct program *program,
                      const struct simple_command *command, bool held_back)
 {
@@ -239,8 +227,7 @@ void run_computation(struct follower *follower, const struct program *program,
     if (does.idle && !held_back)
         return;
     does.held_back |= held_back;
-    if (follower->context.runs_image)
-        read_image_memory(&call, &does);
+
     /* A thread variable is not meant for a command that only works out a value, nor for a tool's set-up text.
      */
     const bool is_nameless = kept.words.count == 1 && same(kept.words.items[0].text, UNKNOWN);

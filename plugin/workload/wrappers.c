@@ -103,7 +103,7 @@ void run_wrapper(struct follower *follower, const struct program *program,
                                         .program == NULL);
     struct simple_command image = *command;
     image.words = fields_from(words, (size_t)least((int64_t)next, (int64_t)words.count) - 1);
-    follower->context.runs_image = hides_program;
+
     if (hides_program)
         run_computation(follower, NULL, &image, false);
     else

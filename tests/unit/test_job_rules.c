@@ -161,6 +161,7 @@ static const struct row {
     {.script = "N=32; source v/bin/activate; eval \"$(conda shell.bash hook)\"; bowtie2 -p $N",
      "-c4",
      "runs 32 threads"},
+    {.script = "export OMP_NUM_THREADS=2; ./run.sh; $MPI_RUN -n 4 ./a", "-N2 -c8"},
     {.script = "./start.sh & ./a & wait", "-N2 -c2"},
     {.script = "source env.sh; bowtie2 -p 2", "-c16"},
     {.script = "source env.sh; ./a -j $SLURM_CPUS_PER_TASK", "-N1 -n8"},
