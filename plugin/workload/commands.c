@@ -161,6 +161,7 @@ struct field interpret_command(void *context, const struct simple_command *comma
         run_unknown(follower, command);
         return output;
     }
+    work->builds |= (program->traits & BUILDS) != 0;
     if (program->role == ROLE_HOUSEKEEPING) {
         output = run_housekeeping(follower, program, command);
     } else if (program->role == ROLE_COMPUTES) {

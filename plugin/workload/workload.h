@@ -97,6 +97,7 @@ struct workload {
     const struct node *unawaited_in; /* the script's own command that started it */
 
     bool computes;
+    bool builds;           /* it runs make or the like, if only to set itself up */
     bool may_fill;         /* something is parallel to an unknown degree */
     bool may_spread;       /* something might start work on other nodes */
     bool names_hosts;      /* the script handles the job's node list, or calls ssh and the like */

@@ -50,7 +50,11 @@ static struct field read_word(const char *command, const char **cursor)
     struct piece *const piece = arena_alloc(&arena, sizeof *piece);
     *piece =
         (struct piece){.length = (uint32_t)length, .origin = WRITTEN, .expands = !quoted, .place = inner};
-    return (struct field){text, {NULL, 1, inner.start - quoted, inner.end + quoted}, piece, 1, !quoted && is_unknown(text)};
+    return (struct field){text,
+                          {NULL, 1, inner.start - quoted, inner.end + quoted},
+                          piece,
+                          1,
+                          .may_be_several = !quoted && is_unknown(text)};
 }
 
 struct call *test_call(const struct scene *scene)

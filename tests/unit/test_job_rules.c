@@ -37,6 +37,7 @@ static const struct row {
     {.script = "./a", GPUS(1) " --exclusive", "--exclusive holds all 4 GPUs"},
     {.script = "./a", GPUS(4) " --exclusive"},
     {.script = "nvidia-smi", GPUS(2)},
+    {.script = "gunzip a.gz; cmake ..", GPUS(2)},
 
     {.script = "torchrun --nproc_per_node=4 a.py",
      GPUS(2),

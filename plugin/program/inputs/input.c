@@ -37,7 +37,7 @@ struct field input_slice(struct arena *arena, struct input input, const char *st
         place.line++;
     struct piece *const piece = arena_alloc(arena, sizeof *piece);
     *piece = (struct piece){.length = (uint32_t)length, .origin = WRITTEN, .place = place};
-    return (struct field){arena_copy(arena, start, length), place, piece, 1, false};
+    return (struct field){arena_copy(arena, start, length), place, piece, .piece_count = 1};
 }
 
 struct field yaml_value(struct arena *arena, struct input input, const char *key, bool is_nested)

@@ -92,6 +92,8 @@ static bool check(const struct subject *subject, struct finding *finding)
         subject->fit.node_gpus.high == 0)
         return false;
 
+    if (used == 0 && work->builds)
+        return false; /* a build may look for the device */
     const bool hides = run->devices.text != NULL && (used > 0 || run->does.gpus != USES_NO_GPU);
     finding->claim = hides ? LIKELY_AT_MOST : AT_MOST;
     finding->place = hides ? run->devices.place : place_of_count(run->does.gpu_ranks, run);
