@@ -44,6 +44,13 @@ def random_request(rng):
     ]
 
 
+def with_advice(options, advice):
+    for verb, quoted in re.findall(r'(\w+) "(-[^"]+)"', advice):
+        words = quoted.split()
+        options = [option for option in options if option not in words] if verb in ("remove", "of") else [*options, *words]
+    return options
+
+
 def test_slurm_refuses_whatever_the_plugin_says_cannot_fit(slurm):
     rng = random.Random(1)
     slurm.script("true")
@@ -54,10 +61,10 @@ def test_slurm_refuses_whatever_the_plugin_says_cannot_fit(slurm):
         claim = NO_FIT.search(result.stderr)
         if claim:
             claims += 1
-            advice = re.search(r'help: (\w+) "([^"]+)"', result.stderr[claim.end() :])
-            changed = [o for o in options if o != advice[2]] if advice[1] == "remove" else [*options, *advice[2].split()]
-            if claim[0] in "".join(findings(slurm.run(["sbatch", "--test-only", *changed, "job.sh"]).stderr)):
-                bad_advice.append((options, advice[2]))
+            advice = re.search("help: (.*)", result.stderr[claim.end() :])[1]
+            changed = with_advice(options, advice)
+            if changed != options and claim[0] in "".join(findings(slurm.run(["sbatch", "--test-only", *changed, "job.sh"]).stderr)):
+                bad_advice.append((options, advice))
         # --test-only overlooks that a whole node multiplies --mem-per-cpu, so see whether the idle cluster starts it.
         if claim and result.returncode == 0 and slurm.run(["salloc", "--immediate=2", *options, "true"]).returncode == 0:
             false_claims.append(options)
