@@ -229,8 +229,7 @@ static struct datum *instantiate(struct reading *reading, struct datum *class, s
         if (actuals.items[i].name != NULL)
             store_entry(reading, instance->table, actuals.items[i].name, actuals.items[i].datum);
     }
-    call_datum(reading, member_of(reading, instance, symbol_for(reading, "__post_init__"), at),
-               (struct actuals){0}, NULL);
+    call_back(reading, member_of(reading, instance, symbol_for(reading, "__post_init__"), at), NULL);
     return instance;
 }
 

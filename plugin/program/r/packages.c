@@ -59,6 +59,7 @@ const struct able r_names[] = {
     {CAN_BLAS | IF_CALLED,
      "solve svd eigen chol chol2inv qr crossprod tcrossprod prcomp princomp cmdscale det "
      "determinant backsolve lm glm lm.fit aov nls cancor factanal mahalanobis outer kronecker"},
+    {SETS_THREADS, "Sys.setenv blas_set_num_threads omp_set_num_threads"},
     {READS_ANY_VARIABLE | IF_UNKEYED, "Sys.getenv"},
     {READS_RANK | KNOWS_RANKS | VARIES, "Sys.getpid Sys.info"},
     {READS_RANK | VARIES, "tempfile file.rename"},
