@@ -29,14 +29,13 @@ static const char *skip_block_comment(struct scan *scan)
 
 static const char *copy_string(struct scan *scan)
 {
-    do {
-        if (*scan->at == '\\' && scan->at[1] != '\0' && scan->at[1] != '\n')
-            *scan->out++ = *scan->at++;
-        *scan->out++ = *scan->at++;
-        if (*scan->at == '\0' || *scan->at == '\n')
-            return "this quote is not closed on its line";
-    } while (*scan->at != '"');
-    *scan->out++ = *scan->at++;
+    const char *end = scan->at + 1;
+    while (*(end += strcspn(end, "\"\\\n")) == '\\')
+        end += end[1] != '\0' && end[1] != '\n' ? 2 : 1;
+    if (*end != '"')
+        return "this quote is not closed on its line";
+    scan->out = mempcpy(scan->out, scan->at, (size_t)(end + 1 - scan->at));
+    scan->at = end + 1;
     return NULL;
 }
 
@@ -85,11 +84,11 @@ static const char *copy_token(struct scan *scan)
 /* A file that Slurm carries to the nodes must be all comments. Its settings then stand behind a mark. */
 static const char *without_marks(struct arena *arena, const char *bytes)
 {
-    for (const char *line = bytes; *(line += strspn(line, " \t\r\n")) != '\0'; line = strchrnul(line, '\n'))
+    for (const char *line = bytes; *(line += strspn(line, " \t\r\n")) != '\0'; line += strcspn(line, "\r\n"))
         if (*line != '#')
             return bytes;
     char *const text = arena_string(arena, bytes);
-    for (char *line = text; *(line += strspn(line, " \t\r\n")) != '\0'; line = strchrnul(line, '\n'))
+    for (char *line = text; *(line += strspn(line, " \t\r\n")) != '\0'; line += strcspn(line, "\r\n"))
         if (starts_with(line, CARRIED_MARK))
             memset(line, ' ', strlen(CARRIED_MARK));
     return text;

@@ -128,7 +128,7 @@ static void values_stay_text(void)
 {
     assert_contains(finding_for("true", "{job_name} %s {{x}} ${HOME} {time} {memory_per_node} {qos}",
                                 "-J {user}%n -n2 --mem-per-cpu=1G -t 90", "./a"),
-                    "[own]: {user}%n %s {x} ${HOME} 1:30:00 1G to 2G unknown |");
+                    "[own]: {user}%n %s {x} ${HOME} 90 minutes 1G to 2G unknown |");
 }
 
 static void an_undecided_route_leaves_both_partitions(void)

@@ -44,7 +44,7 @@ static const struct row {
      "error[limit-exceeded]: this job takes 300 CPUs, and account lab allows 200 CPUs (GrpTRES)", ""},
     {"the partition's QOS", "ada", "-p small -t 120", "",
      "error[limit-exceeded]: this job takes 2 hours, and the partition's QOS brief allows 1 hour",
-     "--time=1:00:00"},
+     "--time=01:00:00"},
     {"OverPartQOS", "ada", "-p small -t 120 -q boss", "", "", ""},
     {"the partition's own", "ada", "-p small -N2 -t 10", "",
      "error[limit-exceeded]: this job takes 2 nodes, and partition small allows 1 node (MaxNodes)", ""},

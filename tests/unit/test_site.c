@@ -12,6 +12,8 @@ static const struct row {
     {"byte-order mark", "\xef\xbb\xbf" GOOD, ""},
     {"CRLF", "# a\r\nmode = \"Strict\";\r\n" GOOD, ""},
     {"last comment without a newline", GOOD "// \"end", ""},
+    {"carried by a configless controller", "# a\r#> " NODES "#>\n#>" PARTITIONS, ""},
+    {"a mark among settings is a comment", GOOD "#> mode = 3;", ""},
     {"trailing comma", GOOD "waivable = [\"nodes-unused\",];", ""},
     {"leading zero", "nodes = ({ name = \"cpu\"; count = 010; cores = 040; memory = \"188g\"; });" PARTITIONS,
      ""},
