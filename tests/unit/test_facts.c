@@ -34,7 +34,7 @@ static const struct row {
     {"the QOS decides, though the association is stricter", "ada", "-n32 -t 60", "", "", ""},
     {"over the QOS", "ada", "-n80 -t 60", "",
      "error[limit-exceeded]: this job takes 80 CPUs, and QOS normal allows 64 CPUs (MaxTRESPerJob)",
-     "--ntasks=6"},
+     "\"--ntasks=64\""},
     {"the association, where no QOS speaks", "ada", "-c16 -t 60 -q high", "",
      "error[limit-exceeded]: this job takes 16 CPUs, and your share of account lab allows 8 CPUs",
      "--qos=normal"},

@@ -91,9 +91,13 @@ static void propose_fewer_cpus(const struct subject *subject, struct finding *fi
     if (demand->cpus_per_task > 1 && on_each >= tasks)
         propose_options(subject, finding, "if fewer threads will do", "--cpus-per-task=" I64,
                         on_each / tasks);
-    if (tasks > 1 && on_each >= demand->cpus_per_task)
-        propose_options(subject, finding, "if fewer tasks will do", "%s",
-                        task_options(subject, nodes, on_each / demand->cpus_per_task));
+    const int64_t in_all = limit->value / threads * threads / demand->cpus_per_task;
+    if (limit->kind != LIMIT_PER_NODE && in_all > 0 && states(subject->request, OPT_NTASKS))
+        fix_options(propose(subject, finding, FIX_OFFERED, "if fewer tasks will do"), "--ntasks=" I64,
+                    in_all);
+    else if (tasks > 1 && on_each >= demand->cpus_per_task)
+        fix_options(propose(subject, finding, FIX_OFFERED, "if fewer tasks will do"), "%s",
+                    task_options(subject, nodes, on_each / demand->cpus_per_task));
 }
 
 static void propose_gpus(const struct subject *subject, struct finding *finding, const struct breach *breach)
@@ -106,8 +110,9 @@ static void propose_gpus(const struct subject *subject, struct finding *finding,
         strchr(value_of(subject->request, id), ',') != NULL)
         return;
     const char *const type = subject->request->option[id].gpu_type;
-    propose_options(subject, finding, "if fewer GPUs will do", "--%s=%s%s%s" I64, option_name(id),
-                    id == OPT_GRES ? "gpu:" : "", or_else(type, ""), type != NULL ? ":" : "", count);
+    fix_options(propose(subject, finding, FIX_OFFERED, "if fewer GPUs will do"), "--%s=%s%s%s" I64,
+                option_name(id), id == OPT_GRES ? "gpu:" : "", or_else(type, ""), type != NULL ? ":" : "",
+                count);
 }
 
 static void propose_less(const struct subject *subject, struct finding *finding, const struct breach *breach)
@@ -126,7 +131,8 @@ static void propose_less(const struct subject *subject, struct finding *finding,
     else if (same(limit->resource, "cpu"))
         propose_fewer_cpus(subject, finding, breach);
     else if (same(limit->resource, "node"))
-        propose_options(subject, finding, "if fewer nodes will do", "--nodes=" I64, limit->value);
+        fix_options(propose(subject, finding, FIX_OFFERED, "if fewer nodes will do"), "--nodes=" I64,
+                    limit->value);
     else if (same(limit->resource, "mem") && memory_option(subject->request) != OPTION_COUNT &&
              number_of(subject->request, memory_option(subject->request)) > 0)
         propose_options(subject, finding, "if less memory will do", "%s",
