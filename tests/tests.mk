@@ -1,7 +1,7 @@
 # Tests, linters and benchmarks. Included by the Makefile.
 .PHONY: test test-unit test-cluster test-clients test-load test-limits test-page test-cgroup test-packages test-matrix fuzz lint bench
 
-SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -10,18 +10,26 @@ PYTEST = HYGIENE_BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -p no:cacheprovider $(
 PARALLEL = $(MAKE) -s -j$$(nproc)
 C_FILES = $(shell find plugin cli tests -name '*.[ch]')
 FUZZ_SECONDS ?= 600
+# Most tests on a cluster wait, so several files run at once, each worker with clusters of its own.
+TEST_WORKERS ?= 5
+# How far clang-tidy follows the paths through one function. Its own default, 225000, takes ten times as long.
+ANALYSIS_NODES ?= 10000
+FOR_FUZZERS = BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+# With WITH_FUZZERS set, the unit tests share the fuzzers' objects, which spares a build.
+UNIT_BUILD = $(BUILD)/$(if $(WITH_FUZZERS),fuzz,sanitized)
+FOR_UNIT_TESTS = $(if $(WITH_FUZZERS),$(FOR_FUZZERS),BUILD=$(UNIT_BUILD) CFLAGS='$(SANITIZE)')
 
 test: ## unit tests under ASan and UBSan, then tests on a real throwaway cluster
 	@scripts/install-packages build cluster test
 	@$(MAKE) -s test-unit test-cluster
 
 test-unit:
-	@$(PARALLEL) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' unit-programs
-	@set -e; for test in $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%); do $$test; done
+	@$(PARALLEL) $(FOR_UNIT_TESTS) unit-programs
+	@set -e; for test in $(UNIT_TESTS:$(BUILD)/%=$(UNIT_BUILD)/%); do $$test; done
 
 test-cluster:
 	@$(PARALLEL) all $(BUILD)/shell-trace $(BUILD)/faults.so $(BUILD)/libnvidia-ml.so.1
-	$(PYTEST) tests/command tests/cluster
+	$(PYTEST) -n $(TEST_WORKERS) --dist loadfile tests/command tests/cluster
 
 test-clients: ## Snakemake, submitit, dask-jobqueue and Open MPI on the cluster (needs micromamba)
 	@scripts/install-packages build cluster test clients
@@ -59,7 +67,7 @@ test-matrix: ## the tests on Slurm 20.11, 22.05, 24.11 and 26.05, in Debian root
 
 fuzz: ## each libFuzzer target for FUZZ_SECONDS (600)
 	@scripts/install-packages build fuzz
-	@$(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
+	@$(PARALLEL) $(FOR_FUZZERS) fuzz-programs
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%)
 
 bench-history: ## advice from history on Nextflow traces: TRACES=FOLDER (see docs/usage.md)
@@ -86,7 +94,8 @@ lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
 	@scripts/install-packages build lint
 	clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P $$(nproc) -n 1 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE -DPLUGIN_PATH=\"\" -Iplugin -Icli 2>/dev/null' -
+		xargs -P $$(nproc) -n 8 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE -DPLUGIN_PATH=\"\" -Iplugin -Icli \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSIS_NODES) 2>/dev/null' -
 	shellcheck .ci/run scripts/* packaging/build-* packaging/versions packaging/*.bash tests/fuzz/run tests/system/*
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy tests/cluster/cluster.py tests/cluster/demo.py tests/cluster/limits.py tests/bench/*.py
 	! groff -man -ww -z docs/man/* 2>&1 | grep .
