@@ -263,11 +263,29 @@ static bool expand_sequence(struct shell *shell, struct word word, struct fields
     return true;
 }
 
+/* Most words of a file are plain, and need no builder. */
+static bool add_plain_word(struct shell *shell, struct word word, struct fields *fields)
+{
+    size_t length = 0;
+    while (length < word.length && is_plain(word.start[length]))
+        length++;
+    if (length < word.length || shell->code->source == NULL)
+        return false;
+    struct piece *const piece = arena_alloc(&shell->scratch, sizeof *piece);
+    *piece = (struct piece){.length = word.length, .expands = true, .place = place_in_code(shell, word)};
+    shell_spend(shell, 1 + length / BYTES_PER_STEP);
+    fields_add(&shell->scratch, fields,
+               (struct field){arena_copy(&shell->scratch, word.start, length), piece->place, piece,
+                              .piece_count = 1});
+    return true;
+}
+
 struct fields expand_words(struct shell *shell, const struct word *words, size_t count)
 {
     struct fields fields = {0};
     for (size_t i = 0; i < count; i++) {
-        if (words[i].start[0] == '{' && expand_sequence(shell, words[i], &fields))
+        if (add_plain_word(shell, words[i], &fields) ||
+            (words[i].start[0] == '{' && expand_sequence(shell, words[i], &fields)))
             continue;
         struct expansion expansion = new_expansion(shell, words[i], &fields);
         expand_word(&expansion);

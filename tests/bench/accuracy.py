@@ -37,8 +37,10 @@ def findings(row: dict[str, str], repositories: Path, generic: Path) -> list[dic
     site = generic if is_generic else ROOT / f"config/sites/{row['site']}.conf"
     options = words(row["options"]) + ["--partition=any"] * is_generic
     command = [str(ROOT / "build/slurm-hygiene"), "check", "--format=json", "--slurm-release=24.11", f"--config={site}"]
+    script = str(top / row["script"])
+    driver = shlex.join(["sbatch", *options, script, *words(row["arguments"])])
     result = subprocess.run(
-        [*command, str(top / row["script"]), "--", *options],
+        [*command, "-", script], input=f"#!/bin/bash\n{driver}\n",
         cwd=top / row["folder"], capture_output=True, text=True, errors="replace", check=False,
     )
     found = [json.loads(line) for line in result.stdout.splitlines()]
