@@ -1,5 +1,7 @@
 #include "rules/refit.h"
 
+#include "grant/amounts.h"
+
 /* A note interrupts, so it waits for a larger gain than the report that the job prints anyway. */
 enum { SPARE_FOR_NOTE = 4 * GIGABYTE, SPARE_FOR_REPORT = GIGABYTE };
 
@@ -15,13 +17,7 @@ int64_t cores_asked_now(const struct subject *subject)
 
 int64_t gpus_asked_now(const struct subject *subject)
 {
-    const struct request *const request = subject->request;
-    const struct demand *const demand = &subject->fit.demand;
-    if (states(request, OPT_GPUS))
-        return number_of(request, OPT_GPUS);
-    return states(request, OPT_GPUS_PER_TASK)
-               ? times(number_of(request, OPT_GPUS_PER_TASK), demand->tasks)
-               : times(gpus_for_tasks(request, demand, demand->node_tasks), demand->nodes.low);
+    return asked_gpus(subject->request, &subject->fit.demand, subject->fit.demand.nodes.low);
 }
 
 const char *unless_it_differs(const struct subject *subject, const struct precedent *past)
@@ -140,13 +136,5 @@ const char *cpus_on_one_node(const struct subject *subject, int64_t cpus)
 const char *gpu_request(const struct subject *subject, int64_t count)
 {
     const enum option_id id = gpu_option(subject->request);
-    const struct stated *const stated = &subject->request->option[id];
-    struct text option = {.arena = subject->arena};
-    text_printf(&option, "--%s=%s%s%s" I64, option_name(id), id == OPT_GRES ? "gpu:" : "",
-                or_else(stated->gpu_type, ""), stated->gpu_type != NULL ? ":" : "", count);
-    const struct words resources = words_split(subject->arena, id == OPT_GRES ? stated->value : NULL, ",");
-    for (size_t i = 0; i < resources.count; i++)
-        if (strstr(resources.items[i], "gpu") == NULL)
-            text_item(&option, ",", resources.items[i]);
-    return text_string(&option);
+    return gpus_option(subject, id, subject->request->option[id].gpu_type, count);
 }

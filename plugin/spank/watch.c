@@ -110,9 +110,9 @@ void prepare_step(void)
                                                               : STEP_ORDINARY,
                            .job = job,
                            .tasks = most(tasks, 1)};
-    watch.latches = (int64_t)(hash_string(HASH_SEED, format(&plugin.arena, "%s " I64,
-                                                            node_name(&plugin.arena), watch.job)) >>
-                              1);
+    const uint64_t place =
+        hash_string(hash_string(HASH_SEED, node_name(&plugin.arena)), format(&plugin.arena, I64, watch.job));
+    watch.latches = (int64_t)(place >> 1);
     stepd.process = getpid();
     if (leads_node()) {
         stepd.steps_ran = latch_create(LATCH_STEPS_RAN, watch.latches);

@@ -104,7 +104,7 @@ static const struct history_case {
      "-p gpu -c8 --gres=gpu:a100:4,scratch:10",
      "./a",
      {{WITH_GPUS(1)}},
-     "\"--gres=gpu:a100:1,scratch:10\""},
+     "\"--gres=scratch:10,gpu:a100:1\""},
     {"all GPUs idle",
      "-p gpu -c8 --gpus=4",
      "./a",

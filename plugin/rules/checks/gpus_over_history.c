@@ -29,8 +29,7 @@ static bool check(const struct subject *subject, struct finding *finding)
         busy > 0 ? format(subject->arena, "%s used only " I64 " of its " I64 " GPUs %s", past.who, busy, had,
                           past.when)
                  : format(subject->arena, "%s left its GPU%s idle %s", past.who, plural(had), past.when);
-    finding->cost =
-        format(subject->arena, I64 " idle GPU%s for as long as it runs", asked - busy, plural(asked - busy));
+    set_idle_gpu_cost(subject, finding, asked - busy);
     if (busy > 0)
         propose_fewer(subject, finding, busy);
     else
