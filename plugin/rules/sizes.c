@@ -42,10 +42,11 @@ const char *gpus_option(const struct subject *subject, enum option_id id, const 
 {
     const struct words resources =
         words_split(subject->arena, id == OPT_GRES ? value_of(subject->request, id) : NULL, ",");
-    struct text value = {.arena = subject->arena};
+    struct text option = {.arena = subject->arena};
+    text_printf(&option, "--%s=%s%s%s" I64, option_name(id), id == OPT_GRES ? "gpu:" : "", or_else(type, ""),
+                type != NULL ? ":" : "", count);
     for (size_t i = 0; i < resources.count; i++)
         if (strstr(resources.items[i], "gpu") == NULL && !same(resources.items[i], "none"))
-            text_printf(&value, "%s,", resources.items[i]);
-    return format(subject->arena, "--%s=%s%s%s%s" I64, option_name(id), text_string(&value),
-                  id == OPT_GRES ? "gpu:" : "", or_else(type, ""), type != NULL ? ":" : "", count);
+            text_item(&option, ",", resources.items[i]);
+    return text_string(&option);
 }

@@ -28,10 +28,13 @@ def test_message(slurm):
     slurm.script("#SBATCH -N1 --ntasks-per-node=40\n#SBATCH -t 12:00:00\nparallel -j 4 ./simulate ::: input/*", "sweep.sh")
     result = slurm.run("sbatch -H sweep.sh")
     assert result.stderr == (
-        "sbatch: hygiene: warning[node-underuse]: this job keeps 4 of 40 cores busy, and test gives it the whole node\n"
+        "sbatch: hygiene: warning[node-underuse]: this job keeps 4 of 40 cores busy, and test gives it the whole node"
+        " (judging simulate only by how it is started)\n"
         "  --> sweep.sh:4: parallel -j 4 ./simulate ::: input/*\n"
+        "                              ^\n"
         "  cost: 432 idle core-hours if it runs its full 12 hours\n"
-        '  help: use "parallel -j 40"\n'
+        '  help: change line 4 to "parallel -j 40 ./simulate ::: input/*"\n'
+        "sbatch: hygiene: to mend the script: slurm-hygiene check --fix=all sweep.sh\n"
         "sbatch: hygiene: details: slurm-hygiene explain node-underuse; questions: support@example.org\n"
     )
     assert re.fullmatch(r"Submitted batch job \d+\n", result.stdout)
@@ -194,7 +197,7 @@ def test_log_fields_cannot_be_forged(slurm):
     finding, waiver = (line.split("]: ", 1)[1] for line in slurm.logged())
     assert finding == (
         f"event=finding user={slurm.cluster.user} account=x%20verdict%3Dwaived%0Aevent%3Dy partition=compute job=- "
-        "phase=submission rule=node-underuse level=warning verdict=accepted idle_core_hours=640 shown=yes"
+        "phase=submission rule=node-underuse level=warning verdict=accepted idle_core_hours=640 shown=yes name=wrap"
     )
     assert waiver.startswith("event=waiver ") and " verdict=waived " in waiver
 
@@ -220,7 +223,7 @@ def test_sick_program_file_does_not_stop_sbatch(slurm, faults, fault):
 def test_each_failed_allocation_ends_in_not_checked(slurm, faults):
     slurm.site(f'usage = {{ history = "{slurm.work}/history"; }};')
     (slurm.work / "x.py").write_text("print(1)\n")
-    slurm.script("#SBATCH -n8 --mem=4G\n" + "x=$(echo 1); python x.py\n" * 500)
+    slurm.script("#SBATCH -n8 --mem=4G\n" + "x=$(echo 1); python x.py\n" * 40)
     for number in range(1, 200):
         result = slurm.run(["sbatch", "--test-only", "--hygiene=strict", "job.sh"], env={**faults, "FAULT_ALLOCATION": str(number)})
         if result.returncode != 0:

@@ -3,6 +3,7 @@
 #include "fix/solver.h"
 #include "judging.h"
 #include "rules/registry.h"
+#include "site/facts.h"
 
 struct page {
     const char *name;
@@ -46,7 +47,10 @@ static struct findings judge_example(const struct rule *rule, bool is_right)
         job.history = history;
     }
     struct verdict verdict = {0};
-    judge(&arena, rulebook_new(&arena, site_for(example)), &job, &verdict);
+    const struct site *const site = site_for(example);
+    judge(&arena, rulebook_new(&arena, site), &job, &verdict);
+    advise(&arena, verdict.shown);
+    facts_close(site->facts);
     return verdict.shown;
 }
 
@@ -68,7 +72,6 @@ static void test_page(const void *row)
     const struct findings wrong = judge_example(rule, false);
     const struct finding *const finding = finding_of(wrong, rule);
     assert_non_null(finding);
-    advise(&arena, wrong);
     assert_true(has_tried_or_worded_advice(finding));
     assert_null(finding_of(judge_example(rule, true), rule));
 }
