@@ -126,6 +126,9 @@ static enum truth run_read(struct shell *shell, const struct simple_command *com
 {
     const bool is_getopts = same(command->words.items[0].text, "getopts");
     shell->run->read_arguments |= is_getopts && shell->parameters.are_jobs_own;
+    /* It may be waiting on a FIFO for a token that finished work hands back. */
+    if (has_option(command->words, "u") || command->input.text != NULL)
+        note_pause(shell, MAY_HAVE_ENDED);
     for (size_t i = 1; i < command->words.count; i++)
         if (is_name_char(command->words.items[i].text[0]) && !is_digit(command->words.items[i].text[0]))
             variable_assign(shell, command->words.items[i].text, plain_field(UNKNOWN));
@@ -150,6 +153,13 @@ static enum truth run_set(struct shell *shell, const struct simple_command *comm
     shell->parameters = (struct parameters){.known = true};
     for (i += same(words.items[i].text, "--"); i < words.count; i++)
         fields_add(&shell->heap, &shell->parameters.values, field_copy(&shell->heap, words.items[i]));
+    return YES;
+}
+
+static enum truth run_shopt(struct shell *shell, const struct simple_command *command)
+{
+    for (size_t i = 1; i < command->words.count; i++)
+        shell->keeps_last_stage |= same(command->words.items[i].text, "lastpipe");
     return YES;
 }
 
@@ -238,7 +248,7 @@ static const struct {
     enum truth (*run)(struct shell *shell, const struct simple_command *command);
 } builtins[] = {
     {"[ test", run_test},
-    {"true false : shopt ulimit umask unalias disown", run_constant},
+    {"true false : ulimit umask unalias disown", run_constant},
     {"jobs kill history times dirs", run_nothing},
     {"export declare typeset local readonly", run_declare},
     {"cd pushd popd", run_cd},
@@ -249,6 +259,7 @@ static const struct {
     {"unset", run_unset},
     {"read mapfile readarray getopts", run_read},
     {"set", run_set},
+    {"shopt", run_shopt},
     {"shift", run_shift},
     {"alias", run_alias},
     {"let", run_let},

@@ -46,6 +46,8 @@ static enum truth call_function(struct shell *shell, const struct function *func
 
 static void run_program(struct shell *shell, const struct simple_command *command)
 {
+    if (listed("flock lockfile pidwait", base_name(command->words.items[0].text))) /* they wait for others */
+        note_pause(shell, MAY_HAVE_ENDED);
     const struct field output =
         shell->rehearsing ? plain_field(NULL) : shell->run->host->run(shell->run->context, command);
     print_output(shell, output.text != NULL ? output : plain_field(UNKNOWN));

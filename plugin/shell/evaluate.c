@@ -32,8 +32,11 @@ enum truth evaluate_apart(struct shell *shell, enum stretch stretch, const struc
     const struct parameters parameters = shell->parameters;
     const enum flow may_have_left = shell->may_have_left;
     const bool exports_all = shell->exports_all;
+    const size_t traps = shell->traps.count;
     begin_stretch(shell, stretch);
     const enum truth truth = whole_list ? evaluate_list(shell, node) : evaluate(shell, node);
+    if (shell->traps.count > traps) /* a trap of its own may wait */
+        note_pause(shell, MAY_HAVE_ENDED);
     end_stretch(shell, stretch, (struct stretch_end){0});
     (void)branch_close(shell, mark);
     shell->parameters = parameters;
@@ -55,6 +58,10 @@ static void evaluate_pipeline(struct shell *shell, const struct node *stage)
         (void)evaluate_apart(shell, STRETCH_STAGE, stage, false);
     }
     end_stretch(shell, STRETCH_PIPELINE, (struct stretch_end){0});
+    if (shell->keeps_last_stage) { /* its variables and its background work are this shell's */
+        variables_forget(shell);
+        note_pause(shell, MAY_HAVE_ENDED);
+    }
     shell->capture = capture;
     print_output(shell, plain_field(UNKNOWN));
 }

@@ -89,6 +89,7 @@ struct shell {
     uint32_t level, clean_level; /* of child processes */
     bool rehearsing;             /* a loop is being run only to see which variables it changes */
     bool output_is_used;         /* by a pipe, a file or $( ) */
+    bool keeps_last_stage;       /* "shopt -s lastpipe" may be on */
     bool in_eval, exports_all, has_functions, has_references;
 };
 

@@ -5,7 +5,7 @@ struct open_stretch {
     struct strand before;
     struct strand joined; /* the stages of a pipeline, or the ways of a choice */
     size_t ways;
-    uint64_t pauses;
+    uint64_t pauses, starts;
     bool was_side_by_side;
 };
 
@@ -65,6 +65,7 @@ static void raise_peak(struct timeline *timeline, struct activity activity)
     const struct activity now = beside(timeline->strand.background, activity);
     const struct load cores = now.of[CORES_AT_MOST];
     const struct run *const example = peak->of[CORES_AT_MOST].run;
+    timeline->starts++;
     if (cores.amount < UNBOUNDED)
         timeline->work->most_counted = most(timeline->work->most_counted, cores.amount);
     /* On a tie, the job's work makes a better example than its build. */
@@ -92,14 +93,26 @@ static void add_background(struct timeline *timeline, struct activity activity)
     timeline->strand.background = beside(timeline->strand.background, activity);
 }
 
+static void drop_lower_bounds(struct activity *activity)
+{
+    for (enum measure measure = CORES_AT_LEAST; measure < MEASURE_COUNT; measure++)
+        activity->of[measure] = (struct load){0};
+}
+
+static bool has_worked(const struct strand *strand)
+{
+    return strand->peak.of[CORES_AT_MOST].amount > 0;
+}
+
 void timeline_pause(struct timeline *timeline, enum pause pause)
 {
     struct activity *const background = &timeline->strand.background;
     const struct load cores = background->of[CORES_AT_MOST];
     timeline->pauses++;
-    timeline->strand.unawaited = NULL;
-    for (enum measure measure = CORES_AT_LEAST; measure < MEASURE_COUNT; measure++)
-        background->of[measure] = (struct load){0};
+    timeline->strand.starts_late |= !has_worked(&timeline->strand);
+    if (pause != WAITS_FOR_ALL || timeline->strand.has_children)
+        timeline->strand.unawaited = NULL;
+    drop_lower_bounds(background);
     if (pause == WAITS_FOR_ALL && timeline->open == NULL)
         timeline->work->leaves_processes = false;
     if (pause == MAY_HAVE_ENDED || (pause == WAITS_FOR_ONE && cores.commands != 1))
@@ -136,6 +149,7 @@ void timeline_begin(struct timeline *timeline, enum stretch stretch)
     *open = (struct open_stretch){.outer = timeline->open,
                                   .before = timeline->strand,
                                   .pauses = timeline->pauses,
+                                  .starts = timeline->starts,
                                   .was_side_by_side = timeline->side_by_side};
     timeline->open = open;
     timeline->side_by_side |= stretch == STRETCH_BACKGROUND;
@@ -149,14 +163,20 @@ static void end_subshell(struct timeline *timeline, enum stretch stretch, const 
     struct activity activity = inner.peak;
     const struct run *const example = activity.of[CORES_AT_MOST].run;
     timeline->strand = open->before;
+    timeline->strand.has_children |= stretch == STRETCH_BACKGROUND;
+    if (stretch == STRETCH_SUBSHELL && !has_worked(&timeline->strand))
+        timeline->strand.starts_late |= inner.starts_late;
+    if (stretch == STRETCH_STAGE) /* only the last counts: a later stage waits for what holds its pipe open */
+        open->outer->joined.unawaited = inner.unawaited;
+    if (stretch == STRETCH_BACKGROUND && inner.starts_late) /* the others may have ended by then */
+        drop_lower_bounds(&timeline->strand.background);
     if (inner.background.of[CORES_AT_MOST].amount > 0) { /* it left work running */
         if (stretch == STRETCH_SUBSHELL)
             timeline_add(timeline, activity);
         memcpy(activity.of + CORES_AT_LEAST, inner.background.of + CORES_AT_LEAST,
                (MEASURE_COUNT - CORES_AT_LEAST) * sizeof *activity.of);
         add_background(timeline, activity);
-        timeline->strand.unawaited =
-            stretch != STRETCH_STAGE ? inner.unawaited : NULL; /* the pipe waits for it */
+        timeline->strand.unawaited = stretch != STRETCH_STAGE ? inner.unawaited : NULL;
     } else if (stretch == STRETCH_BACKGROUND) {
         add_background(timeline, activity);
         if (example != NULL && !example->conditional && example->words.count > 0)
@@ -203,6 +223,8 @@ static void end_loop(struct timeline *timeline, const struct open_stretch *open,
     }
     if (timeline->strand.unawaited == open->before.unawaited)
         timeline->strand.unawaited = NULL; /* the loop may be polling for its end */
+    if (turns.high == UNBOUNDED && timeline->starts == open->starts)
+        timeline_pause(timeline, MAY_HAVE_ENDED); /* or for room to start more */
     if (more.of[CORES_AT_MOST].amount == 0)
         return;
     timeline->work->may_fill |= turns.high == UNBOUNDED || paused;
@@ -215,6 +237,8 @@ void timeline_end(struct timeline *timeline, enum stretch stretch, struct stretc
     timeline->side_by_side = open->was_side_by_side;
     if (stretch == STRETCH_PIPELINE) {
         timeline_add(timeline, open->joined.peak);
+        if (open->joined.unawaited != NULL)
+            timeline->strand.unawaited = open->joined.unawaited;
     } else if (stretch == STRETCH_CHOICE) {
         timeline->strand.background = open->joined.background;
         timeline->strand.unawaited = open->joined.unawaited;

@@ -21,6 +21,8 @@ struct activity {
 struct strand {
     struct activity background, peak;
     const struct run *unawaited;
+    bool has_children; /* "wait" waits for these, and not for what a subshell has left behind */
+    bool starts_late;  /* it waits for something before its first work */
 };
 
 struct open_stretch;
@@ -32,6 +34,7 @@ struct timeline {
     struct strand strand;
     struct open_stretch *open, *spare;
     uint64_t pauses; /* how often background work may have ended */
+    uint64_t starts; /* how often work has started */
     bool side_by_side;
 };
 

@@ -13,6 +13,8 @@ static struct fields values_of(struct options options, const char *flags)
             fields_add(options.arena, &values,
                        word.text[name] == '=' ? field_rest(options.arena, word, name + 1)
                                               : options.words.items[++i]);
+        else if (strlen(word.text) > 2 && listed_span(flags, word.text, 2))
+            fields_add(options.arena, &values, field_rest(options.arena, word, 2));
     }
     return values;
 }
@@ -73,6 +75,17 @@ static void enter_container(struct follower *follower, struct options options)
         (void)export_assignment(follower, settings.items[i]);
 }
 
+static void unset_variables(struct follower *follower, struct options options)
+{
+    const struct fields names = values_of(options, "-u --unset");
+    for (size_t i = 0; i < names.count; i++) {
+        if (is_unknown(names.items[i].text))
+            clean_environment(follower, INHERITS_UNKNOWN);
+        else
+            shell_export(follower->run.shell, names.items[i].text, plain_field(NULL));
+    }
+}
+
 void run_wrapper(struct follower *follower, const struct program *program,
                  const struct simple_command *command)
 {
@@ -84,6 +97,8 @@ void run_wrapper(struct follower *follower, const struct program *program,
         enter_container(follower, options);
     else if (has_option(options, program->clean_flags))
         clean_environment(follower, INHERITS_UNKNOWN);
+    else if (listed(program->value_flags, "--unset"))
+        unset_variables(follower, options);
     const struct option_value folder = find_text_option(options, program->folder_flags);
     if (folder.spelling != NULL)
         shell_export(follower->run.shell, "PWD",

@@ -111,6 +111,13 @@ static const struct row {
     {.script = "./a & tail --pid=$! -f /dev/null", ""},
     {.script = "trap wait EXIT; ./a &", ""},
     {.script = "(./a &) | cat", ""},
+    {.script = "(./a &); wait", "", "[background-not-awaited]"},
+    {.script = "cat list | while read f; do ./a $f & done; wait", "-c4", "in the same shell"},
+    {.script = "cat list | { while read f; do ./a $f & done; wait; }", "-c4"},
+    {.script = "while read -u 3 f; do ./a $f & done 3< list; wait", "-c4"},
+    {.script = "shopt -s lastpipe; cat list | while read f; do ./a $f & done; wait", "-c4"},
+    {.script = "./a & (./monitor &); wait", "-c2"},
+    {.script = "(trap wait EXIT; ./a &)", ""},
     {.script = "nvidia-smi -l 5 &", ""},
 
     {.script = "srun -n1 --exact ./a & srun -n1 --exact ./b & wait",

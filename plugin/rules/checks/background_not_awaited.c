@@ -23,7 +23,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->cost = "Slurm kills it at once, and the job counts as completed";
     propose_wait(subject, finding);
     as_fallback(propose_in_words(
-        subject, finding, "put \"wait\" after the last command that ends in \"&\", in the same shell"));
+        subject, finding,
+        "put \"wait\" after the last command that ends in \"&\", in the same shell: inside the ( ) or the script that holds it, or for a loop after a pipe as in \"| { while ...; done; wait; }\""));
     return true;
 }
 
