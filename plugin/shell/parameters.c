@@ -154,7 +154,7 @@ static struct field as_one_word(struct shell *shell, struct field value)
 {
     char *const text = arena_string(&shell->scratch, or_else(value.text, ""));
     for (char *at = text; (at = strchr(at, NEXT_ELEMENT[0])) != NULL;)
-        *at = variable_get(shell, "IFS").is_set ? UNKNOWN[0] : ' ';
+        *at = *(variable_get(shell, "IFS").is_set ? UNKNOWN : " ");
     value.text = value.text != NULL ? text : NULL;
     return value;
 }
@@ -166,7 +166,7 @@ void expand_parameter(struct expansion *expansion, const char *at, const char *e
     const bool braced = at[1] == '{';
     at += 1 + braced;
     end -= braced;
-    const char prefix = braced && is_one_of(*at, "#!") && at + 1 < end ? *at++ : '\0';
+    const int prefix = braced && is_one_of(*at, "#!") && at + 1 < end ? (unsigned char)*at++ : '\0';
     const size_t length = (size_t)least((int64_t)parameter_length(at, braced), end - at);
     reference.name = arena_copy(&shell->scratch, at, length);
     reference.value = length > 0 ? parameter(shell, reference.name, reference.place) : plain_field(UNKNOWN);
