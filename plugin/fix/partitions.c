@@ -71,7 +71,7 @@ const struct fix *partition_moves(const struct trials *trials, const struct resu
             continue;
         weighed++;
         const struct fit fit = fit_request(arena, site, other, &request);
-        if (fit.smallest != NULL)
+        if (fit.smallest != NULL && (fit.smallest->kind->gpus == 0 || uses_gpus(&request)))
             rank(best, (struct candidate){other, most(fit.fitting_nodes, 1)});
     }
     struct fix *moves = NULL;

@@ -65,33 +65,48 @@ static bool take_step(struct search *search, const struct chain *chain, const st
            try_draft(trials, &draft, outcome);
 }
 
-/* A move to another partition is advice only if the job is at home there as it is. */
-static struct way move_partition(struct search *search, const struct chain *chain, const struct result *from,
-                                 const struct finding *finding, const struct fix *fix)
+static struct chain after_step(struct chain chain, const struct finding *finding)
 {
-    struct way way = {0};
-    for (const struct fix *move = partition_moves(&search->trials, from, finding, fix);
-         move != NULL && !way.works; move = move->next)
-        way.works = take_step(search, chain, from, move, &way.outcome) &&
-                    is_no_worse(search, &way.outcome, chain->tolerated);
-    return way;
+    chain.length++;
+    chain.last = finding->rule;
+    if (chain.least_certain > FIX_CHOICE)
+        chain.least_certain = FIX_CHOICE;
+    return chain;
 }
 
 static struct way settle(struct search *search, struct chain chain, const struct result *outcome);
+
+/* A partition where the job is at home as it is comes before one that needs more changes. */
+static struct way move_partition(struct search *search, struct chain chain, const struct result *from,
+                                 const struct finding *finding, const struct fix *fix)
+{
+    struct result first = {0};
+    for (const struct fix *move = partition_moves(&search->trials, from, finding, fix); move != NULL;
+         move = move->next) {
+        struct result outcome;
+        if (!take_step(search, &chain, from, move, &outcome))
+            continue;
+        if (is_no_worse(search, &outcome, chain.tolerated))
+            return (struct way){.works = true, .outcome = outcome};
+        if (first.job == NULL && finding_of(outcome.findings, finding->rule) == NULL)
+            first = outcome;
+    }
+    if (first.job == NULL)
+        return (struct way){0};
+    struct way way = settle(search, after_step(chain, finding), &first);
+    way.flaws |= MOVES_AND_CHANGES;
+    return way;
+}
 
 static struct way follow(struct search *search, struct chain chain, const struct result *from,
                          const struct finding *finding, const struct fix *fix)
 {
     if (moves_partition(fix))
-        return move_partition(search, &chain, from, finding, fix);
+        return move_partition(search, chain, from, finding, fix);
     struct result outcome;
     if (!take_step(search, &chain, from, fix, &outcome))
         return (struct way){0};
-    chain.length++;
-    chain.last = finding->rule;
-    if (chain.least_certain > FIX_CHOICE)
-        chain.least_certain = FIX_CHOICE;
-    struct way way = settle(search, chain, &outcome);
+    struct way way = settle(search, after_step(chain, finding), &outcome);
     if (way.works && (new_obstacles(search, &outcome) & MEMORY_TOO_SMALL) != 0)
         way.flaws |= SQUEEZES_A_PROGRAM;
     return way;

@@ -17,7 +17,13 @@ struct search {
 };
 
 /* In rising order of harm. */
-enum flaw { OVERRULES_ITSELF = 1, LEAVES_A_NOTE = 2, UNCOVERS_A_FINDING = 4, SQUEEZES_A_PROGRAM = 8 };
+enum flaw {
+    OVERRULES_ITSELF = 1,
+    MOVES_AND_CHANGES = 2,
+    LEAVES_A_NOTE = 4,
+    UNCOVERS_A_FINDING = 8,
+    SQUEEZES_A_PROGRAM = 16
+};
 
 struct way {
     bool works;

@@ -62,6 +62,8 @@ static const struct row {
      .expected = "job's 1 task | help: use \"--ntasks=10 --cpus-per-task=1\""},
     {"all the memory with one GPU", "-p gpu --gres=gpu:1 --mem=0", "./a",
      .expected = "takes 250G with 1 GPU, and the node has 62.5G for each GPU | help: use \"--mem=62G\""},
+    {"a move may need more changes", "-p gpu --gres=gpu:1 -c12", "bwa mem r q",
+     .expected = "--partition=shared"},
     {"a little over a GPU's share", "-p gpu --gres=gpu:1 -c16 --mem=100G", "./a", "", .absent = "["},
 };
 
