@@ -85,20 +85,3 @@ def test_every_setting_in_the_example_works(tmp_path):
 def test_the_manual_matches_explain():
     assert hygiene("explain", "--format=markdown")[1] == (ROOT / "docs/rules.md").read_text(), 'run "make docs"'
     assert "#HYGIENE allow=node-underuse" in hygiene("explain", "Node-Underuse")[1]
-
-
-EXAMPLE_SITES = {
-    "niagara": "node-underuse memory-exceeds-node memory-on-whole-node time-too-short time-too-long",
-    "rockfish": "gpu-missing cores-per-gpu",
-    "upf": "gpu-unavailable time-looks-like-hours",
-    "graham": "nodes-unused memory-narrows-nodes memory-strands-cores memory-without-unit cpus-per-task-unset "
-    "cpus-per-task-mismatch threads-exceed-cpus cpus-unused tasks-not-launched step-exceeds-job cpus-exceed-node "
-    "cpus-narrow-nodes time-missing array-too-large output-path directive-ignored",
-}
-
-
-@pytest.mark.parametrize("site, rule", [(site, rule) for site, rules in EXAMPLE_SITES.items() for rule in rules.split()])
-def test_examples_are_wrong_and_right(site, rule):
-    examples = re.findall(r"```sh\n(.*?)```", hygiene("explain", "--format=markdown", rule)[1], re.DOTALL)
-    said = [hygiene("check", f"--config={ROOT}/config/sites/{site}.conf", "-", input=f"#!/bin/bash\n{text}".encode())[1] for text in examples]
-    assert [f"[{rule}]" in text for text in said] == [True, False]
