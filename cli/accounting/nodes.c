@@ -20,7 +20,7 @@ const struct partition *partition_of(const struct node_book *book, const struct 
                : NULL;
 }
 
-/* What all of its nodes have in common. */
+/* What all of its nodes have in common, and the memory of the smallest. */
 static struct node_shape shape_of_partition(const struct partition *partition)
 {
     struct node_shape shape = {0};
@@ -29,6 +29,7 @@ static struct node_shape shape_of_partition(const struct partition *partition)
         shape.cpus = i == 0 || shape.cpus == node_cpus(kind) ? node_cpus(kind) : 0;
         shape.threads_per_core =
             i == 0 || shape.threads_per_core == kind->threads_per_core ? kind->threads_per_core : 0;
+        shape.megabytes = i == 0 ? kind->memory : least(shape.megabytes, kind->memory);
         shape.has_gpus |= kind->gpus > 0;
     }
     return shape;
@@ -41,21 +42,22 @@ static void ask_sinfo(struct node_book *book, const char *cluster)
                                      "--noheader",
                                      "--all",
                                      "--Node",
-                                     "--format=%N %c %X %Y %G",
+                                     "--format=%N %c %X %Y %m %G",
                                      book->clusters != NULL ? format(arena, "--clusters=%s", cluster) : NULL,
                                      NULL};
     const struct process process = {.arguments = arguments, .patience_seconds = PATIENCE_SECONDS};
     const struct words lines = words_split(arena, process_run(arena, &process).output, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const struct words words = words_split(arena, lines.items[i], " ");
-        if (words.count < 5)
+        if (words.count < 6)
             continue;
         const int64_t cpus = whole_number(words.items[1]);
         const int64_t cores = times(whole_number(words.items[2]), whole_number(words.items[3]));
         struct node_shape *const shape =
             table_get(&book->shapes, format(arena, "%s %s", cluster, words.items[0]));
-        *shape = (struct node_shape){most(cpus, 0), most(cpus / most(cores, 1), 1),
-                                     strstr(words.items[4], "gpu") != NULL};
+        *shape =
+            (struct node_shape){most(cpus, 0), most(cpus / most(cores, 1), 1),
+                                most(whole_number(words.items[4]), 0), strstr(words.items[5], "gpu") != NULL};
     }
     (void)table_get(&book->clusters_asked, cluster);
 }

@@ -5,7 +5,7 @@
 #include "table.h"
 
 struct node_shape {
-    int64_t cpus, threads_per_core; /* 0: not known */
+    int64_t cpus, threads_per_core, megabytes; /* 0: not known */
     bool has_gpus;
 };
 

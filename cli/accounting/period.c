@@ -19,10 +19,12 @@ static int64_t midnight(struct tm date, int days_later)
                                .tm_isdst = -1});
 }
 
-/* "2026-01-31", "2026-01-31T12:00[:00]", "now[-7days]", "today" or "yesterday"; or else -1. */
+/* "2026-01-31", "2026-01-31T12:00[:00]" with T or a blank, "now[-7days]", "today" or "yesterday"; or else -1.
+ */
 static int64_t parse_date(const char *text, int64_t now)
 {
-    static const char *const layouts[] = {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d"};
+    static const char *const layouts[] = {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S",
+                                          "%Y-%m-%d %H:%M", "%Y-%m-%d"};
     int64_t count = 0;
     const char *unit = text + (starts_with(text, "now-") ? strlen("now-") : 0);
     if (same(text, "now"))

@@ -134,6 +134,8 @@ static void add_step(struct assembler *assembler, const struct record *step)
     if (!ends_with(step->id, ".extern")) {
         totals->most_tasks = most(totals->most_tasks, step->tasks);
         totals->out_of_memory |= starts_with(step->state, "OUT_OF_ME");
+        totals->lost_figures |= step->seconds >= SECONDS_FOR_SAMPLES && step->cpu_milliseconds <= 0 &&
+                                step->largest_task_kilobytes <= 0;
     }
     totals->gpu_percent =
         most(totals->gpu_percent, whole_number(sacct_resource(arena, step->used, "gres/gpuutil")));

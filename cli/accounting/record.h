@@ -9,6 +9,9 @@ enum detail {
     WITH_COMMAND_LINE = 4, /* from Slurm 21.08 */
 };
 
+/* Accounting takes samples, by default every 30 seconds. */
+enum { SECONDS_FOR_SAMPLES = 120 };
+
 /* Figures are -1 where no step has them. */
 struct step_totals {
     int64_t count, most_tasks;
@@ -16,6 +19,7 @@ struct step_totals {
     int64_t node_kilobytes; /* no node held more */
     bool node_peak_is_bound;
     bool out_of_memory;
+    bool lost_figures; /* a step ran long enough to be sampled, and has neither CPU time nor memory */
     int64_t gpu_percent, gpu_kilobytes; /* peaks, from Slurm 23.02 */
 };
 

@@ -5,8 +5,7 @@
 
 #include <time.h>
 
-/* Accounting takes samples, by default every 30 seconds. */
-enum { SECONDS_FOR_SAMPLES = 120, ENOUGH_GPU_JOBS = 200 };
+enum { ENOUGH_GPU_JOBS = 200 };
 
 struct surveyor surveyor_new(struct arena *arena, const struct site *site, const char *clusters)
 {
@@ -130,7 +129,7 @@ struct job_run measure_run(struct surveyor *surveyor, const struct record *job)
         .gpus = gpus,
     };
     /* The steps of a job that changed its size are not divided among its records. */
-    if (has_ended(job) && !same(job->state, "RESIZING"))
+    if (has_ended(job) && !same(job->state, "RESIZING") && !job->steps.lost_figures)
         add_measurements(surveyor, &run);
     return run;
 }

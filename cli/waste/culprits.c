@@ -1,12 +1,15 @@
 #include "culprits.h"
 
+#include "base/number.h"
+
 #include <stdio.h>
 
 enum {
     MOST_KEPT = 32000,
     KEPT_AFTER_CULL = 8000,
     LONGEST_KEY = 1024,
-    HALF_USED = 5000 /* as cpu_efficiency counts */
+    FEEDING_MILLICORES = 500, /* for each GPU */
+    HALF_USED = 5000          /* as cpu_efficiency counts */
 };
 
 void culprits_start(struct culprits *culprits, struct arena *parent)
@@ -47,9 +50,24 @@ static void cull(struct culprits *culprits)
     arena_free(old.arena);
 }
 
+/* Giving them up would free little: they go with a share of the node's memory that is in use, or feed GPUs.
+ */
+static bool cores_go_with_the_rest(const struct job_run *run, const struct totals *hourly)
+{
+    const double gpus = hourly->held[GPU_HOURS];
+    if (gpus > 0 && !wastes(hourly, GPU_HOURS) &&
+        (double)run->use.busy_millicores >= FEEDING_MILLICORES * gpus)
+        return true;
+    return run->node.megabytes > 0 && run->node.cpus > 0 &&
+           times(2 * run->use.total_megabytes, run->node.cpus) >= times(run->use.cpus, run->node.megabytes);
+}
+
 void culprits_add(struct culprits *culprits, const struct job_run *run, const struct totals *hourly,
                   double hours)
 {
+    struct totals avoidable = *hourly;
+    if (cores_go_with_the_rest(run, hourly))
+        avoidable.idle[CORE_HOURS] = 0;
     char key[LONGEST_KEY];
     if (culprits->table.count >= MOST_KEPT)
         cull(culprits);
@@ -57,10 +75,10 @@ void culprits_add(struct culprits *culprits, const struct job_run *run, const st
     struct culprit *const culprit = table_get(&culprits->table, key);
     if (culprit->user == NULL)
         name_culprit(culprits->table.arena, culprit, run->record->user, run->record->name);
-    totals_add(&culprit->totals, hourly, hours);
+    totals_add(&culprit->totals, &avoidable, hours);
     group_add(culprits->table.arena, &culprit->jobs, run);
     if (has_ended(run->record) && run->record->start == culprit->jobs.latest_start)
-        culprit->latest_was_wasteful = is_wasteful(hourly);
+        culprit->latest_was_wasteful = is_wasteful(&avoidable);
 }
 
 /* A session that idles until its limit is to be told to hold less, not to ask for more time. Jobs that were

@@ -126,9 +126,13 @@ struct lesson lesson_of(struct arena *arena, const struct rulebook *book, const 
     const struct lesson found = lesson_for(arena, book, use, &job);
     /* The CPUs may have been asked for as tasks that were never started. */
     struct lesson lesson = {.remarks = found.remarks};
+    const char *tasks = format(arena, "--ntasks=" I64, most(use->tasks, 1));
+    for (size_t i = 0; i < found.options.count; i++)
+        if (starts_with(found.options.items[i], "--ntasks="))
+            tasks = found.options.items[i];
     for (size_t i = 0; i < found.options.count; i++) {
         if (use->tasks_unknown && starts_with(found.options.items[i], "--cpus-per-task="))
-            words_include(arena, &lesson.options, "--ntasks=1");
+            words_include(arena, &lesson.options, tasks);
         words_include(arena, &lesson.options, found.options.items[i]);
     }
     return lesson;

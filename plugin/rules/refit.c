@@ -60,6 +60,17 @@ struct memory_refit refit_memory(const struct subject *subject)
     return refit;
 }
 
+/* A report may not know how memory was asked for, so it goes by what the job will need on each node. */
+static int64_t cores_for_used_memory(const struct subject *subject, const struct past_run *run)
+{
+    struct request request = *subject->request;
+    struct subject refitted = *subject;
+    refitted.request = &request;
+    request_set_number(subject->arena, &request, OPT_MEM,
+                       divide_up(memory_with_headroom(run->total_megabytes), most(run->nodes, 1)));
+    return memory_in_cores(&refitted);
+}
+
 /* How many cores' share of a node the job's memory will be. */
 static int64_t cores_for_memory(const struct subject *subject)
 {
@@ -67,6 +78,9 @@ static int64_t cores_for_memory(const struct subject *subject)
         number_of(subject->request, OPT_MEM) == 0)
         return 0;
     const struct memory_refit memory = refit_memory(subject);
+    if (is_own_report(subject->job->history) && memory_option(subject->request) == OPTION_COUNT &&
+        memory.past.largest.total_megabytes > 0)
+        return cores_for_used_memory(subject, &memory.past.largest);
     const int64_t cores = memory_in_cores(subject);
     const int64_t node_cores = subject->fit.commonest != NULL ? subject->fit.commonest->kind->cores : 1;
     return memory.needed == 0
@@ -80,6 +94,13 @@ static bool holds_cores(const struct subject *subject, int64_t memory_cores)
     const struct placement *const usual = subject->fit.commonest;
     return subject->policy->max_memory_per_cpu > 0 ||
            (usual != NULL && times(memory_cores, 2) >= usual->kind->cores);
+}
+
+/* Tasks that were at work may be ranks that the program needs, so they stay and each gets fewer cores. */
+static int64_t tasks_to_keep(const struct subject *subject, const struct cpu_refit *refit)
+{
+    const int64_t tasks = most(subject->fit.demand.tasks, 1);
+    return 2 * tasks <= refit->cores && refit->past.largest.busy_millicores >= times(tasks, 500) ? tasks : 1;
 }
 
 struct cpu_refit refit_cpus(const struct subject *subject)
@@ -99,9 +120,11 @@ struct cpu_refit refit_cpus(const struct subject *subject)
         nodes > largest->nodes)
         return refit;
     refit.needed = needed;
-    const int64_t kept = holds_cores(subject, for_memory) ? most(needed, for_memory) : needed;
+    refit.tasks = tasks_to_keep(subject, &refit);
+    const int64_t each = most(cores_with_headroom(largest->busy_millicores / refit.tasks),
+                              holds_cores(subject, for_memory) ? divide_up(for_memory, refit.tasks) : 0);
     if (nodes == 1 && !fit->whole_node)
-        refit.cpus = kept * most(fit->demand.cpus / refit.cores, 1);
+        refit.cpus = refit.tasks * each * most(fit->demand.cpus / refit.cores, 1);
     return refit;
 }
 
@@ -119,18 +142,23 @@ const char *memory_beside(const struct subject *subject, const struct cpu_refit 
         return format(arena, "--mem-per-cpu=%s", size_option(arena, each));
     }
     const struct past_run *const largest = &refit->past.largest;
-    const int64_t megabytes = largest->total_megabytes > 0 ? memory_with_headroom(largest->total_megabytes)
-                                                           : largest->granted_megabytes;
+    /* Headroom never goes beyond a grant that sufficed: no node may have more. */
+    const int64_t sufficed =
+        largest->granted_megabytes >= largest->total_megabytes ? largest->granted_megabytes : UNBOUNDED;
+    const int64_t megabytes = largest->total_megabytes > 0
+                                  ? least(memory_with_headroom(largest->total_megabytes), sufficed)
+                                  : largest->granted_megabytes;
     if (id != OPTION_COUNT || megabytes == 0 || subject->policy->ignores_memory ||
         subject->policy->default_memory_per_node > 0)
         return "";
     return format(arena, "--mem=%s", size_option(arena, megabytes));
 }
 
-const char *cpus_on_one_node(const struct subject *subject, int64_t cpus)
+const char *cpus_on_one_node(const struct subject *subject, const struct cpu_refit *refit)
 {
     return format(subject->arena, "%s --cpus-per-task=" I64,
-                  subject->fit.demand.tasks > 1 ? task_options(subject, 1, 1) : "", cpus);
+                  subject->fit.demand.tasks > refit->tasks ? task_options(subject, 1, 1) : "",
+                  refit->cpus / refit->tasks);
 }
 
 const char *gpu_request(const struct subject *subject, int64_t count)

@@ -9,6 +9,7 @@ struct cpu_refit {
     struct precedent past;
     int64_t cores, needed; /* that the job asks for, and that would do; `needed` is 0 if all is well */
     int64_t cpus;          /* to ask for on one node; 0 for a job of whole nodes or of several */
+    int64_t tasks;         /* that share those CPUs */
 };
 
 struct memory_refit {
@@ -27,7 +28,7 @@ int64_t cores_asked_now(const struct subject *subject);
 int64_t gpus_asked_now(const struct subject *subject);
 /* What follows advice to ask for less. */
 const char *unless_it_differs(const struct subject *subject, const struct precedent *past);
-/* Options for one task with this many CPUs. */
-const char *cpus_on_one_node(const struct subject *subject, int64_t cpus);
+/* Options for the refit's tasks and CPUs. */
+const char *cpus_on_one_node(const struct subject *subject, const struct cpu_refit *refit);
 /* The job's own GPU option, with another count. */
 const char *gpu_request(const struct subject *subject, int64_t count);

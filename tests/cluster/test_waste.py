@@ -356,3 +356,33 @@ def test_report_of_a_log_file(slurm, two_jobs, name, text, expected):
 def two_jobs(private_cluster):
     job = Job(6101, at("2025-09-08"), 1, [Step(1)], user=private_cluster.user)
     store(private_cluster, [job, replace(job, id=6102, user="user01")])
+
+
+def test_advice_that_works(slurm):
+    job = Job(0, at("2025-10-06T01:00"), 10, cpus=64, gigabytes=64, limit_hours=12)
+    store(slurm.cluster, [
+        replace(job, id=6201, steps=[Step(0), Step(80, [1000] * 8)]),
+        replace(job, id=6202, steps=[Step(10, [15000])], cpus=16, gigabytes=16),
+        replace(job, id=6203, steps=[Step(10, [470 << 10])], gigabytes=500),
+        replace(job, id=6204, steps=[Step(0.1)], state="TIMEOUT", limit_hours=10),
+    ])  # fmt: skip
+    ranks, snug, large, idle = map(json.loads, slurm.run("slurm-hygiene report --format=json 6201 6202 6203 6204").stdout.splitlines())
+    assert ranks["advice"][:2] == ["--ntasks=8", "--cpus-per-task=1"], "busy ranks are kept"
+    assert snug["advice"] == ["--ntasks=1", "--cpus-per-task=1", "--mem=16G"], "no more memory than sufficed"
+    assert large["advice"] == [], "its cores go with its memory"
+    assert idle["advice"] == [] and "sat idle" in idle["remarks"][0]
+
+
+def test_no_letter_for_sound_jobs_with_idle_cores(slurm):
+    job = Job(0, at("2025-10-13T01:00"), 10, cpus=24, gigabytes=16)
+    store(slurm.cluster, [
+        replace(job, id=6301, name="memory", steps=[Step(10, [470 << 10])], cpus=64, gigabytes=500),
+        replace(job, id=6302, name="feeds GPUs", steps=[Step(20, [12000])], **ON_GPUS),
+        replace(job, id=6303, name="lost step", steps=[Step(0.01), Step(0, [0] * 24)]),
+        replace(job, id=6304, name="feeds none", steps=[Step(0.1)], user="user02", **ON_GPUS),
+    ])  # fmt: skip
+    period = "--since='2025-10-13 01:00' --until=2025-10-14"
+    idle = {name: row["idle_core_hours"] for name, row in rows(slurm, f"{period} --by=name --user=user01").items()}
+    assert idle == {"memory": 630, "feeds GPUs": 220, "lost step": None}
+    assert waste(slurm, f"{period} --user=user01") == ""
+    assert "feeds none" in waste(slurm, f"{period} --user=user02")

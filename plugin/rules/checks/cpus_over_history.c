@@ -5,7 +5,7 @@ static void propose_fewer_cpus(const struct subject *subject, struct finding *fi
 {
     const bool has_tasks = subject->fit.demand.tasks > 1;
     fix_options(propose(subject, finding, has_tasks ? FIX_OFFERED : FIX_CHOICE, NULL), "%s %s",
-                cpus_on_one_node(subject, refit->cpus), memory_beside(subject, refit));
+                cpus_on_one_node(subject, refit), memory_beside(subject, refit));
     propose_in_words(subject, finding,
                      has_tasks ? "see why its tasks are not all at work" : "give the program more threads");
 }

@@ -4,7 +4,7 @@ static const char *smaller_request(const struct subject *subject, const struct m
 {
     const struct cpu_refit cpus = refit_cpus(subject);
     if (cpus.cpus > 0 && states(subject->request, OPT_MEM_PER_CPU))
-        return format(subject->arena, "%s %s", cpus_on_one_node(subject, cpus.cpus),
+        return format(subject->arena, "%s %s", cpus_on_one_node(subject, &cpus),
                       memory_beside(subject, &cpus));
     const enum option_id id = memory_option(subject->request);
     if (id == OPTION_COUNT || id == OPT_MEM)

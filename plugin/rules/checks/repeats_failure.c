@@ -1,5 +1,7 @@
 #include "rules/refit.h"
 
+enum { IDLE_MILLICORES = 50, LONG_IDLE_SECONDS = 1800 };
+
 /* The most that a node can give the job as it asks now; UNBOUNDED if that is not known. */
 static int64_t most_memory(const struct subject *subject, const struct past_run *failure)
 {
@@ -89,6 +91,13 @@ static bool may_go_on_from_checkpoints(const struct subject *subject)
     return may;
 }
 
+/* As a notebook that was left open does, or ranks that wait for one another. */
+static bool sat_idle(const struct past_run *run)
+{
+    return run->busy_millicores >= 0 && run->busy_millicores < IDLE_MILLICORES &&
+           run->seconds >= LONG_IDLE_SECONDS && (run->gpus == 0 || run->busy_gpus == 0);
+}
+
 static bool check_time(const struct subject *subject, struct finding *finding, const struct past_run *failure)
 {
     const int64_t had = divide_up(failure->limit_seconds > 0 ? failure->limit_seconds : failure->seconds, 60);
@@ -103,6 +112,12 @@ static bool check_time(const struct subject *subject, struct finding *finding, c
     finding->message =
         format(subject->arena, "this job ran out of time after %s in job " I64 ", and asks for no more",
                minutes_in_words(subject->arena, had), failure->job);
+    if (sat_idle(failure)) {
+        propose_in_words(
+            subject, finding,
+            "see why it sat idle until its limit: more time will not help if it hung or was left open");
+        return true;
+    }
     if (ceiling > had)
         propose_options(subject, finding, NULL, "--time=%s",
                         clock_time(subject->arena, times(least(2 * had, ceiling), 60)));
