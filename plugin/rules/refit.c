@@ -66,8 +66,9 @@ static int64_t cores_for_used_memory(const struct subject *subject, const struct
     struct request request = *subject->request;
     struct subject refitted = *subject;
     refitted.request = &request;
-    request_set_number(subject->arena, &request, OPT_MEM,
-                       divide_up(memory_with_headroom(run->total_megabytes), most(run->nodes, 1)));
+    request_set_number(
+        subject->arena, &request, OPT_MEM,
+        divide_up(memory_with_headroom(run->total_megabytes), most(subject->fit.demand.nodes.low, 1)));
     return memory_in_cores(&refitted);
 }
 
