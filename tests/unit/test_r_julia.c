@@ -21,6 +21,8 @@ static const struct facts_row r[] = {
     R("d <- read.csv('a')\nprint(mean(d$x))", "cores=1 known local no_gpu no_mpi repeats"),
     R("n <- 6" FORKS, "cores=6 starts_workers"),
     R("parallel::detectCores() - 1 -> n" FORKS, "cores=39"),
+    R("n <- 30\nload('saved.RData')" FORKS, "cores=1.. !starts_workers"),
+    R("load('saved.RData')\nn <- 30" FORKS, "cores=30"),
     R("n = parallelly::availableCores()" FORKS, "cores=8"),
     R("library(parallel)\nmclapply(1:3, f, mc.cores = 30)", "cores=3..30"),
     R("library(parallel)\nmclapply(xs, f)", "cores=2"),

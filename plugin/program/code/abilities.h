@@ -33,10 +33,11 @@ enum ability {
     IF_BARE = 1 << 20,        /* not after a dot */
     IF_UNEXPLAINED = 1 << 21, /* the evaluator has not counted this use */
     IF_UNKEYED = 1 << 22,     /* not with a literal key, which speaks for itself */
+    IF_SPREAD = 1 << 23,      /* called with **options, which may hold any keyword */
 
     /* Of packages. */
-    IS_MPI = 1 << 23,
-    OFTEN_LOCAL = 1 << 24, /* people give their own modules this name */
+    IS_MPI = 1 << 24,
+    OFTEN_LOCAL = 1 << 25, /* people give their own modules this name */
 
     WHOLE_NODE = CAN_BLAS | CAN_THREAD | VARIES,
     ONE_DEVICE = WHOLE_NODE | CAN_GPU,

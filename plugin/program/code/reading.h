@@ -70,7 +70,7 @@ struct team {
     struct count size;
     uint32_t traits; /* of its meaning */
     int64_t tasks;   /* the most that it was given at once; 0 if it was not seen at work */
-    bool sure, uses_blas, sets_own_threads;
+    bool sure, uses_blas, sets_own_threads, in_loop;
 };
 
 struct unset_read {

@@ -23,9 +23,11 @@ static const struct able telling_texts[] = {{READS_RANK | KNOWS_RANKS, "RANK"},
                                             {0, NULL}};
 
 struct devices {
-    uint64_t literal; /* a bit for each index */
-    size_t computed;  /* places where an index is worked out */
-    bool varying;     /* one of them was not seen to run just once */
+    uint64_t literal;   /* a bit for each index */
+    size_t computed;    /* places where an index is worked out */
+    bool varying;       /* one of them was not seen to run just once */
+    const char *target; /* what the latest x.to(...) called its device */
+    bool several_targets;
 };
 
 static bool has_word(const char *list, const char *word, size_t length)
@@ -82,7 +84,7 @@ static uint32_t abilities_of_mention(const struct term *term)
 {
     const uint32_t abilities = term->name->abilities;
     const uint32_t of_workers = term->name->leads_to_workers && !term->explained ? CAN_THREAD : 0;
-    const bool is_excused = ((abilities & IF_BARE) && term->kind == TERM_MEMBER) ||
+    const bool is_excused = (abilities & IF_SPREAD) || ((abilities & IF_BARE) && term->kind == TERM_MEMBER) ||
                             ((abilities & IF_UNEXPLAINED) && term->explained) ||
                             ((abilities & IF_UNKEYED) && term->is_keyed) ||
                             ((abilities & IF_CALLED) && !term->is_callee);
@@ -154,11 +156,34 @@ static uint32_t abilities_of_text(const char *text, size_t length, struct device
     return abilities;
 }
 
+/* The last name or key of a.b or a["b"]. NULL for anything else, and for a type, which "to" also takes. */
+static const char *name_of_target(struct arena *arena, const struct term *target)
+{
+    const bool is_keyed = target->kind == TERM_INDEX && target->b != NULL && target->b->kind == TERM_STRING;
+    const char *const name = is_keyed ? arena_copy(arena, target->b->text, (size_t)target->b->number)
+                             : mentioned(target) != NULL ? target->name->text
+                                                         : NULL;
+    const bool is_type = name != NULL && (text_ends_in(name, strlen(name), "type") ||
+                                          (target->kind == TERM_MEMBER && mentions(target->a, "torch")));
+    return is_type ? NULL : name;
+}
+
+/* a.to(args.teacher_device) and b.to(args.student_device) may mean two, whatever their values look like. */
+static void survey_target(struct arena *arena, struct devices *devices, const struct term *call)
+{
+    const char *const name =
+        call->b != NULL && mentions(call->a, "to") ? name_of_target(arena, call->b) : NULL;
+    if (name == NULL)
+        return;
+    devices->several_targets |= devices->target != NULL && strcasecmp(devices->target, name) != 0;
+    devices->target = name;
+}
+
 /* set_device(i), x.cuda(i), device("cuda", i), x.to(1) and device=1. */
 static void survey_device_call(struct devices *devices, const struct term *call)
 {
     const struct term *index = call->b;
-    if (index == NULL || mentioned(call->a) == NULL || !(call->a->name->abilities & NAMES_DEVICE))
+    if (index == NULL)
         return;
     const bool always = !mentions(call->a, "to") && !mentions(call->a, "device");
     if (mentions(call->a, "device") && index->next != NULL)
@@ -167,6 +192,20 @@ static void survey_device_call(struct devices *devices, const struct term *call)
         return;
     if (index->kind != TERM_NAMED || !same(index->name->text, "non_blocking"))
         note_device_site(devices, index->kind == TERM_NUMBER ? index->number : -1, call);
+}
+
+static uint32_t survey_call(struct reading *reading, struct devices *devices, const struct term *call)
+{
+    const uint32_t abilities = mentioned(call->a) != NULL ? call->a->name->abilities : 0;
+    if (abilities & NAMES_DEVICE) {
+        survey_device_call(devices, call);
+        survey_target(reading->arena, devices, call);
+    }
+    for (const struct term *actual = call->b; actual != NULL && (abilities & IF_SPREAD);
+         actual = actual->next)
+        if (actual->kind == TERM_SPREAD)
+            return abilities;
+    return 0;
 }
 
 uint32_t abilities_of_key(const struct reading *reading, const struct term *key)
@@ -197,7 +236,7 @@ static void survey_unit(struct reading *reading, struct unit *unit, struct devic
         else if ((term->kind == TERM_CALL || term->kind == TERM_INDEX) && reads_by_key(term))
             abilities |= abilities_of_key(reading, term->b);
         else if (term->kind == TERM_CALL)
-            survey_device_call(devices, term);
+            abilities |= survey_call(reading, devices, term);
         else if (term->kind == TERM_BINARY && term->operation == OP_MATRIX_PRODUCT)
             abilities |= CAN_BLAS;
         else if (term->kind == TERM_NAMED && term->name != NULL && (term->name->abilities & AS_KEYWORD))
@@ -229,6 +268,7 @@ void survey_code(struct reading *reading)
     }
     const bool by_rank = reading->behaviour->rank_picks_device;
     const size_t named = (size_t)__builtin_popcountll(devices.literal) + (by_rank ? 1 : devices.computed);
-    if (named > 1 || (!by_rank && (devices.varying || (reading->abilities & GPU_FOR_RANK))))
+    if (named > 1 ||
+        (!by_rank && (devices.varying || devices.several_targets || (reading->abilities & GPU_FOR_RANK))))
         reading->abilities |= CAN_MANY_GPUS;
 }

@@ -35,11 +35,13 @@ static int64_t busy_workers(const struct team *team)
                              : team->size.range.low;
 }
 
-/* Teams from different lines may be at work together. */
+/* Teams from different lines may be at work together. So may the pools that a loop makes and puts by. */
 static int64_t most_workers(const struct team *teams)
 {
     int64_t sum = 0;
     for (const struct team *team = teams; team != NULL; team = team->next) {
+        if (team->in_loop && team->tasks == 0 && (team->traits & PROCESSES))
+            return UNBOUNDED;
         int64_t counted = 0;
         for (const struct team *other = teams; other != team; other = other->next)
             counted = other->term == team->term && team->term != NULL ? most(counted, other->size.range.high)

@@ -91,6 +91,7 @@ struct team *start_team(struct reading *reading, struct datum *size, uint32_t tr
                           .term = at,
                           .size = size_of_team(reading, size, traits, at),
                           .traits = traits,
+                          .in_loop = reading->loops > 0,
                           .sure = is_sure(reading) && reading->working == NULL};
     if (traits & SETS_THE_WORK)
         team->size.place.start = team->size.place.end = 0;

@@ -128,6 +128,16 @@ static struct datum *starts_process(const struct invocation *invocation)
     return reading->unknown;
 }
 
+/* Workers that download spend their time waiting, so there may well be more of them than CPUs. */
+static struct datum *waits_for_network(const struct invocation *invocation)
+{
+    struct reading *const reading = invocation->reading;
+    if (reading->working != NULL)
+        reading->working->sure = false;
+    reading->unknown_calls++;
+    return reading->unknown;
+}
+
 static struct datum *gives_settings(const struct invocation *invocation)
 {
     return invocation->reading->settings;
@@ -257,6 +267,7 @@ const struct meaning python_library[] = {
     {"DataLoader", "torch torch_geometric monai", starts_team, LOADERS, -1, "num_workers"},
     {"svd eig eigh eigvals eigvalsh inv pinv solve lstsq cholesky qr expm dot matmul tensordot mm",
      "numpy scipy torch", uses_blas, 0, 0, NULL},
+    {"get post urlopen urlretrieve", "requests urllib urllib2", waits_for_network, 0, 0, NULL},
 
     {"ArgumentParser", "argparse", makes_parser, 0, 0, NULL},
     {"OptionParser", "optparse", makes_parser, GIVES_PAIR, 0, NULL},

@@ -91,6 +91,7 @@ const struct able python_names[] = {
     {ALL_DEVICES | AS_KEYWORD,
      "start_multi_process_pool multi_gpu DataParallel data_parallel multi_gpu_model device_map device_ids device_count MirroredStrategy "
      "CentralStorageStrategy parallelize pipeline Device list_logical_devices"},
+    {CAN_MANY_GPUS | IF_SPREAD, "from_pretrained"}, /* for device_map */
     {GPU_FOR_RANK | READS_RANK | KNOWS_RANKS | CAN_REACH_NODES,
      "DistributedDataParallel init_process_group FullyShardedDataParallel"},
     {GPU_FOR_RANK | READS_RANK | KNOWS_RANKS | CAN_REACH_NODES | CAN_MPI, "distributed"},
@@ -107,7 +108,8 @@ const struct able python_names[] = {
     {READS_RANK | VARIES, "sched_getaffinity current_process urandom"},
     {READS_RANK | VARIES | IF_CALLED, "node"},
     /* Copies can share out work by what is already on the disk. */
-    {READS_RANK | VARIES | IF_CALLED, "rename O_EXCL flock lockf"},
+    {READS_RANK | VARIES | IF_CALLED, "rename"},
+    {READS_RANK | KNOWS_RANKS | VARIES, "O_EXCL flock lockf FileLock FileExistsError"},
     {VARIES, "exists isfile is_file"},
     {IS_RANDOM, "random default_rng"},
     {IS_SEEDED, "seed manual_seed seed_everything set_seed"},

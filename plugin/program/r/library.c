@@ -79,6 +79,18 @@ static struct datum *assigns(const struct invocation *invocation)
     return invocation->reading->unknown;
 }
 
+/* A saved workspace may replace any setting. It is not taken to hide functions. */
+static struct datum *loads_workspace(const struct invocation *invocation)
+{
+    struct reading *const reading = invocation->reading;
+    struct table *const scope = reading->frame->scope;
+    const bool was_open = scope->open;
+    forget_contents(reading, &(struct datum){.kind = V_TABLE, .table = scope});
+    scope->open = was_open;
+    reading->unknown_calls++;
+    return reading->unknown;
+}
+
 static struct datum *applies_function(const struct invocation *invocation)
 {
     struct datum *const function = main_actual(invocation);
@@ -144,6 +156,7 @@ const struct meaning r_library[] = {
     {"quote bquote expression substitute on.exit stopifnot", NULL, gives_unknown, IS_LAZY, 0, NULL},
     {"assign", NULL, assigns, 0, 0, NULL},
     {"eval attach list2env", NULL, may_assign_anything, 0, 0, NULL},
+    {"load", NULL, loads_workspace, 0, 0, NULL},
     {"lapply sapply vapply", NULL, applies_function, 0, 1, "FUN"},
     {"stop", NULL, fails, 0, 0, NULL},
     {"quit q", NULL, exits, 0, 1, "status"},
