@@ -43,6 +43,8 @@ static void take_needs(const struct call *call, uint32_t needs, struct behaviour
         behaviour->gpus = USES_NO_GPU;
     if ((needs & (NEEDS_OPENMP | NEEDS_THREADS | NEEDS_GPU)) == 0)
         take_one_core(call, behaviour);
+    else if (behaviour->open_ended) /* all that is claimed of it then comes from the file */
+        behaviour->knowledge = KNOWN;
 }
 
 /* In a container, only the job's own folder is surely the host's. */

@@ -38,6 +38,25 @@ static void spend_for_program(void *context, size_t steps)
     shell_spend(((struct follower *)context)->run.shell, steps);
 }
 
+/* An input file that an earlier program was handed may have been rewritten by it, as by "perl -pi". */
+static const char *locate_input(void *context, const char *name, bool along_path)
+{
+    const struct workload *const work = &((struct follower *)context)->work;
+    for (size_t i = 0; i < work->run_count; i++) {
+        const struct fields words = work->runs[i]->words;
+        spend_for_program(context, words.count / 8);
+        for (size_t j = 1; j < words.count; j++)
+            if (same(base_name(words.items[j].text), base_name(name)))
+                return NULL;
+    }
+    return locate_for_program(context, name, along_path);
+}
+
+static bool reads_input_file(const struct program *program)
+{
+    return program != NULL && program->reader >= READS_GAUSSIAN && program->reader <= READS_OPENFOAM_LAUNCH;
+}
+
 static enum thread_source source_of(const struct behaviour *does)
 {
     if (does->width.basis == BY_MACHINE)
@@ -221,7 +240,7 @@ void run_computation(struct follower *follower, const struct program *program,
                               .context = follower,
                               .variable = variable_for_program,
                               .resource = resource_for_program,
-                              .locate = locate_for_program,
+                              .locate = reads_input_file(program) ? locate_input : locate_for_program,
                               .spend = spend_for_program};
     struct behaviour does = program_behaviour(program, &call);
     if (does.idle && !held_back)

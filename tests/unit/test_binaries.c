@@ -25,7 +25,7 @@ static const struct row {
     {"starts processes", CALLS("system"), .facts = "cores=0.. !local !no_mpi"},
     {"loads code", CALLS("dlopen"), "-ldl", .facts = "cores=0.. !local !no_gpu"},
     {"threads", CALLS("pthread_create"), "-pthread", .facts = "cores=0.. open local no_mpi"},
-    {"OpenMP", OPENMP, "-fopenmp", .facts = "cores=0.. open takes_more local no_mpi no_gpu"},
+    {"OpenMP", OPENMP, "-fopenmp", .facts = "cores=0.. open known takes_more local no_mpi no_gpu"},
     {"OpenMP with a count", OPENMP, "-fopenmp", .command = "OMP_NUM_THREADS=6 ./a", .facts = "cores=6 local"},
     {"OpenMP on one thread", OPENMP, "-fopenmp", .command = "OMP_NUM_THREADS=1 ./a", .facts = "cores=1"},
     {"MPI", CALLS("MPI_Init"), "", "libmpi.so.40", "MPI_Init", .facts = "mpi cores=1 local !ignores_rank"},

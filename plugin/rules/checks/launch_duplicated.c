@@ -19,14 +19,40 @@ static bool copies_gpu_launcher(const struct subject *subject, const struct run 
     return true;
 }
 
+/* It needs the job's tasks for its own mpirun, which will not start inside another. */
+static bool copies_mpi_launcher(const struct subject *subject, const struct run *run, struct finding *finding)
+{
+    const struct launch *const launch = run->launch;
+    if (run->does.mpi_ranks.range.low < 2 || launch->tells_ranks_apart)
+        return false;
+    finding->message =
+        format(subject->arena, "%s starts " I64 " copies of %s, which starts its " I64 " ranks itself",
+               launch->name, launch->ranks.low, run->program, run->does.mpi_ranks.range.low);
+    finding->cost = "the copies fail, or each does the whole work again in the same files";
+    struct place launcher = launch->name_place;
+    launcher.end = run->launcher_place.start;
+    if (!run->in_task_shell && launcher.source == run->launcher_place.source && launcher.start < launcher.end)
+        fix_replace(propose(subject, finding, FIX_CHOICE, NULL), launcher, "");
+    return true;
+}
+
+/* One serial copy on each node is how files are unpacked onto their own disks. */
+static bool may_be_one_for_each_node(const struct subject *subject, const struct launch *launch)
+{
+    return launch->node_ranks <= 1 &&
+           (states(subject->request, OPT_NODES) || states(subject->request, OPT_NTASKS_PER_NODE) ||
+            subject->fit.demand.cpus_per_task > 1 || launch->nodes != 0 ||
+            launch->per_node.basis != NO_BASIS);
+}
+
 static bool copies_same_work(const struct subject *subject, const struct run *run, struct finding *finding)
 {
     const struct launch *const launch = run->launch;
     const struct behaviour *const does = &run->does;
     const bool has_pool = does->starts_workers && does->gpu_ranks.basis == NO_BASIS && !does->waits_often &&
                           !does->reads_rank && does->mpi != USES_MPI;
-    /* One serial copy on each node is how files are unpacked onto their own disks. */
-    const bool is_same = does->ignores_rank && (launch->node_ranks > 1 || run->source == THREADS_SET);
+    const bool is_same =
+        does->ignores_rank && (!may_be_one_for_each_node(subject, launch) || run->source == THREADS_SET);
     if (launch->tells_ranks_apart || (!has_pool && !is_same))
         return false;
     const int64_t copies = launch->ranks.low;
@@ -50,7 +76,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     for (size_t i = 0; i < subject->work.run_count; i++) {
         const struct run *const run = subject->work.runs[i];
         if (run->launch == NULL || run->launch->uncertain || run->conditional || run->launch->ranks.low < 2 ||
-            (!copies_gpu_launcher(subject, run, finding) && !copies_same_work(subject, run, finding)))
+            (!copies_gpu_launcher(subject, run, finding) && !copies_mpi_launcher(subject, run, finding) &&
+             !copies_same_work(subject, run, finding)))
             continue;
         finding->place = run->launch->place;
         propose_in_words(subject, finding, "start %s once%s", run->program,
