@@ -110,9 +110,10 @@ def left_pending(cluster: AccountingCluster, last_job: str) -> dict[str, str]:
         cluster.wait_for(cluster.run(f"sbatch --parsable --nice=1000 {last_job} --wrap=true").stdout.strip())
 
 
-def is_left_to_slurm(options: str, outcome: str) -> bool:
+def is_left_to_slurm(options: str, outcome: str, has_minutes: bool) -> bool:
     """A range of nodes may yet start at its lower end, and a time that Slurm derives from CPU-minutes is not modelled."""
-    return ("-N1-" in options and "Partition" not in outcome) or ("-t " not in options and "Minutes" in outcome)
+    is_about_time = "Minutes" in outcome or (has_minutes and "PartitionTimeLimit" in outcome)
+    return ("-N1-" in options and "Partition" not in outcome) or ("-t " not in options and is_about_time)
 
 
 def disagreements(cluster: AccountingCluster, seed: int, count: int, last_job: str) -> tuple[list[str], int]:
@@ -123,11 +124,12 @@ def disagreements(cluster: AccountingCluster, seed: int, count: int, last_job: s
     cluster.site.write_text('facts = "cluster.facts";')
     jobs = [(options := some_job(dice, world), cluster.run(f"sbatch --parsable {options} --wrap=true")) for _ in range(count)]
     pending = left_pending(cluster, last_job)
+    has_minutes = bool(re.search(rf"s{seed}[qa]\d .*Mins", (cluster.folder / "cluster.facts").read_text()))
     wrong = []
     for options, result in jobs:
         outcome = pending.get(result.stdout.strip()) if result.returncode == 0 else "refused"
         fired = bool(RULES.search(result.stderr))
-        if bool(outcome) != fired and (fired or not is_left_to_slurm(options, outcome or "")):
+        if bool(outcome) != fired and (fired or not is_left_to_slurm(options, outcome or "", has_minutes)):
             wrong.append(f"seed {seed}: {options}: Slurm: {outcome or 'ran'}; sbatch said: {result.stderr}")
     cluster.cancel_jobs()
     return wrong, len(pending)
