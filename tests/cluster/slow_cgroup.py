@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,10 @@ WITH_AND_WITHOUT_EXTERN_STEP = pytest.mark.parametrize("machine", [False, True],
 
 
 class Machine(Cluster):
+    def wait_for(self, job, seconds=600):
+        """Asking as often as elsewhere would take all of an emulated machine's time."""
+        wait_until(lambda: time.sleep(2) or not self.run(["squeue", "--noheader", f"--jobs={job}"]).stdout, f"job {job}", seconds)
+
     def write_configuration(self):
         own = "IgnoreSystemd=yes\n" if VERSION == "v2" else "CgroupAutomount=yes\n"
         limits = "ConstrainCores=yes\nConstrainRAMSpace=yes\nConstrainDevices=yes\n"
