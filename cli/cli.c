@@ -8,13 +8,12 @@
 
 enum exit_status complain(struct arena *arena, const char *pattern, ...)
 {
-    struct text message = {.arena = arena};
     va_list arguments;
     va_start(arguments, pattern);
-    text_vprintf(&message, pattern, arguments);
+    const char *const message = vformat(arena, pattern, arguments);
     va_end(arguments);
     (void)fflush(stdout);
-    (void)fprintf(stderr, "slurm-hygiene: %s\n", for_terminal(arena, text_string(&message)));
+    (void)fprintf(stderr, "slurm-hygiene: %s\n", for_terminal(arena, message));
     return STATUS_FAILED;
 }
 

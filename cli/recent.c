@@ -95,16 +95,6 @@ static void put_spread_json(struct text *text, const char *key, struct spread sp
         text_printf(text, ",\"%s\":null", key);
 }
 
-static void put_list_json(struct text *text, const char *key, struct words words)
-{
-    text_printf(text, ",\"%s\":[", key);
-    for (size_t i = 0; i < words.count; i++) {
-        text_put(text, i > 0 ? "," : "");
-        put_json(text, words.items[i]);
-    }
-    text_char(text, ']');
-}
-
 static void put_group_json(struct text *text, const char *name, const struct job_group *jobs,
                            struct lesson lesson)
 {
@@ -133,8 +123,8 @@ static void put_group_json(struct text *text, const char *name, const struct job
     put_spread_json(text, "cpu_percent", jobs->cpu_use, 100);
     put_spread_json(text, "peak_megabytes", jobs->megabytes, 1);
     put_spread_json(text, "elapsed_seconds", jobs->seconds, 1);
-    put_list_json(text, "advice", lesson.options);
-    put_list_json(text, "remarks", lesson.remarks);
+    put_json_list(text, "advice", lesson.options);
+    put_json_list(text, "remarks", lesson.remarks);
     text_put(text, "}\n");
 }
 

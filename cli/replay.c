@@ -56,7 +56,7 @@ static void fetch_scripts(struct replay *replay, const char *scripts[BATCH_SIZE]
 
 static void judge_record(struct replay *replay, const struct record *record, const char *script)
 {
-    struct user_tally *const user = tally_of_user(replay->arena, &replay->tallies, record->user);
+    struct user_tally *const user = tally_of_user(&replay->tallies, record->user);
     struct past_job past = {.job = {.release = replay->release, .person = &user->person}};
     struct verdict verdict = {0};
     struct findings kept = {0};
@@ -133,6 +133,7 @@ enum exit_status run_replay(const struct invocation *invocation)
     replay->site = site;
     replay->book = replay->tallies.book = rulebook_new(arena, site);
     replay->tallies.rules = arena_alloc(arena, replay->book->count * sizeof *replay->tallies.rules);
+    replay->tallies.users = (struct table){.arena = arena, .value_size = sizeof(struct user_tally)};
     replay->release = release_of(arena, "sacct");
     replay->has_scripts = replay->release >= RELEASE(21, 8, 0) && stores_scripts(arena);
     const char *const failure = replay_period(replay, period);

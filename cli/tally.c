@@ -6,17 +6,13 @@
 
 enum { USERS_SHOWN = 20 };
 
-struct user_tally *tally_of_user(struct arena *arena, struct tallies *tallies, const char *name)
+struct user_tally *tally_of_user(struct tallies *tallies, const char *name)
 {
-    struct user_tally **link = &tallies->users[hash_string(HASH_SEED, name) % USER_BUCKETS];
-    while (*link != NULL && strcmp((*link)->person.name, name) != 0)
-        link = &(*link)->next;
-    if (*link == NULL) {
-        *link = arena_alloc(arena, sizeof **link);
-        (*link)->person = (struct person){.arena = arena, .name = arena_string(arena, name)};
-        tallies->user_count++;
-    }
-    return *link;
+    struct user_tally *const user = table_get(&tallies->users, name);
+    if (user->person.name == NULL)
+        user->person =
+            (struct person){.arena = tallies->users.arena, .name = table_key(&tallies->users, name)};
+    return user;
 }
 
 static void add(struct tally *tally, enum level level, int64_t idle_core_seconds, int64_t cpu_seconds)
@@ -66,15 +62,17 @@ static int by_stake(const void *one, const void *other)
 /* The rules or the users that drew anything, with the most at stake first. */
 static struct row *sorted_rows(struct arena *arena, const struct tallies *tallies, bool users, size_t *count)
 {
-    struct row *const rows = arena_alloc(arena, (tallies->user_count + tallies->book->count) * sizeof *rows);
+    struct row *const rows = arena_alloc(arena, (tallies->users.count + tallies->book->count) * sizeof *rows);
     *count = 0;
     for (size_t i = 0; !users && i < tallies->book->count; i++)
         if (tallies->rules[i].jobs > 0)
             rows[(*count)++] = (struct row){tallies->book->rules[i]->id, &tallies->rules[i]};
-    for (size_t i = 0; users && i < USER_BUCKETS; i++)
-        for (const struct user_tally *user = tallies->users[i]; user != NULL; user = user->next)
-            if (user->tally.noted + user->tally.warned + user->tally.rejected > 0)
-                rows[(*count)++] = (struct row){user->person.name, &user->tally};
+    struct table_entry **const entries = table_entries(arena, &tallies->users);
+    for (size_t i = 0; users && i < tallies->users.count; i++) {
+        const struct user_tally *const user = entry_value(entries[i]);
+        if (user->tally.noted + user->tally.warned + user->tally.rejected > 0)
+            rows[(*count)++] = (struct row){user->person.name, &user->tally};
+    }
     qsort(rows, *count, sizeof *rows, by_stake);
     return rows;
 }

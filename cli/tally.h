@@ -1,5 +1,6 @@
 /* What a replay adds up, and how it is shown. */
 #pragma once
+#include "accounting/table.h"
 #include "rules/judge.h"
 
 struct tally {
@@ -9,22 +10,18 @@ struct tally {
 };
 
 struct user_tally {
-    struct user_tally *next;
     struct person person;
     struct tally tally;
 };
 
-enum { USER_BUCKETS = 4096 };
-
 struct tallies {
     const struct rulebook *book;
     struct tally all, *rules; /* in the order of the book */
-    struct user_tally *users[USER_BUCKETS];
-    size_t user_count;
+    struct table users;       /* of struct user_tally */
     int64_t without_script, in_unlisted_partition, landed_elsewhere;
 };
 
-struct user_tally *tally_of_user(struct arena *arena, struct tallies *tallies, const char *name);
+struct user_tally *tally_of_user(struct tallies *tallies, const char *name);
 void tally_job(struct tallies *tallies, struct user_tally *user, struct findings findings, int64_t seconds,
                int64_t cpus);
 /* `until` may be NULL. */

@@ -5,10 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { HEAD_BYTES = 64 << 10, DEEPEST_FOLDER = 64 };
 
@@ -20,15 +17,14 @@ struct collector {
 
 void add_failure(struct failures *failures, const char *pattern, ...)
 {
-    struct text message = {.arena = failures->arena};
     va_list arguments;
     va_start(arguments, pattern);
-    text_vprintf(&message, pattern, arguments);
+    const char *const message = vformat(failures->arena, pattern, arguments);
     va_end(arguments);
-    if (failures->are_muted || words_have(failures->messages, text_string(&message)))
+    if (failures->are_muted || words_have(failures->messages, message))
         return;
-    words_add(failures->arena, &failures->messages, text_string(&message));
-    (void)complain(failures->arena, "%s", text_string(&message));
+    words_add(failures->arena, &failures->messages, message);
+    (void)complain(failures->arena, "%s", message);
 }
 
 static bool is_utf16(const char *text)
@@ -207,11 +203,6 @@ static bool is_worth_checking(struct arena *arena, const char *path)
     return is_worth;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Hidden names and editors' backups are left out. */
 static struct words names_in(struct collector *collector, const char *folder)
 {
@@ -225,8 +216,7 @@ static struct words names_in(struct collector *collector, const char *folder)
         if (entry->d_name[0] != '.' && !ends_with(entry->d_name, "~"))
             words_add(collector->arena, &names, arena_string(collector->arena, entry->d_name));
     closedir(listing);
-    if (names.count > 0)
-        qsort((void *)names.items, names.count, sizeof *names.items, by_name);
+    words_sort(names);
     return names;
 }
 

@@ -113,7 +113,7 @@ static void add_finding(struct site_log *log, const struct line *line, bool is_w
 /* Returns false if the line is another program's. */
 static bool add_line(struct site_log *log, struct arena *arena, const char *text)
 {
-    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text = past_byte_order_mark(text);
     const char *const tag = starts_with(text, "event=") ? text : strstr(text, "slurm-hygiene");
     const struct line line = {arena, text, tag != NULL ? strstr(tag, "event=") : NULL};
     if (line.fields == NULL)

@@ -72,6 +72,16 @@ void put_json(struct text *text, const char *string)
     text_char(text, '"');
 }
 
+void put_json_list(struct text *text, const char *key, struct words words)
+{
+    text_printf(text, ",\"%s\":[", key);
+    for (size_t i = 0; i < words.count; i++) {
+        text_put(text, i > 0 ? "," : "");
+        put_json(text, words.items[i]);
+    }
+    text_char(text, ']');
+}
+
 void put_token(struct text *text, const char *string)
 {
     for (; *string != '\0'; string++) {

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
 static void reserve(struct text *text, size_t extra)
@@ -76,14 +77,20 @@ const char *text_string(const struct text *text)
     return text->length > 0 ? text->bytes : "";
 }
 
-const char *format(struct arena *arena, const char *pattern, ...)
+const char *vformat(struct arena *arena, const char *pattern, va_list arguments)
 {
     struct text text = {.arena = arena};
+    text_vprintf(&text, pattern, arguments);
+    return text_string(&text);
+}
+
+const char *format(struct arena *arena, const char *pattern, ...)
+{
     va_list arguments;
     va_start(arguments, pattern);
-    text_vprintf(&text, pattern, arguments);
+    const char *const string = vformat(arena, pattern, arguments);
     va_end(arguments);
-    return text_string(&text);
+    return string;
 }
 
 void words_add(struct arena *arena, struct words *words, const char *word)
@@ -129,6 +136,17 @@ void words_include(struct arena *arena, struct words *words, const char *word)
 struct words words_from(struct words words, size_t first)
 {
     return first < words.count ? (struct words){words.items + first, words.count - first} : (struct words){0};
+}
+
+static int by_bytes(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+void words_sort(struct words words)
+{
+    if (words.count > 0)
+        qsort((void *)words.items, words.count, sizeof *words.items, by_bytes);
 }
 
 const char *words_join(struct arena *arena, struct words words, const char *separator)

@@ -2,10 +2,11 @@
 #pragma once
 #include "base/arena.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <string.h>
 
+#define I64 "%" PRId64
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 /* Start with {.arena = arena}. */
@@ -26,6 +27,8 @@ void text_item(struct text *text, const char *separator, const char *item);
 const char *text_string(const struct text *text) __attribute__((returns_nonnull));
 const char *format(struct arena *arena, const char *pattern, ...) PRINTF_LIKE(2)
     __attribute__((returns_nonnull));
+const char *vformat(struct arena *arena, const char *pattern, va_list arguments)
+    __attribute__((format(printf, 2, 0), returns_nonnull));
 
 struct words {
     const char **items;
@@ -41,6 +44,8 @@ bool words_have_in_any_case(struct words words, const char *word);
 void words_include(struct arena *arena, struct words *words, const char *word);
 /* The words from index `first` on: a view that must not be added to. */
 struct words words_from(struct words words, size_t first);
+/* In place, by their bytes. */
+void words_sort(struct words words);
 const char *words_join(struct arena *arena, struct words words, const char *separator);
 
 static inline bool same(const char *a, const char *b)
@@ -81,6 +86,13 @@ static inline const char *or_else(const char *string, const char *fallback)
 static inline const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline const char *past_byte_order_mark(const char *text)
+{
+    return starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
 
 bool ends_with(const char *string, const char *suffix);

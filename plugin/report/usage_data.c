@@ -31,16 +31,6 @@ static void put_number(struct text *text, const char *key, int64_t value, int64_
     text_printf(text, ",\"%s\":%s", key, or_else(decimal(text->arena, value, scale), "null"));
 }
 
-static void put_list(struct text *text, const char *key, struct words words)
-{
-    text_printf(text, ",\"%s\":[", key);
-    for (size_t i = 0; i < words.count; i++) {
-        text_put(text, i > 0 ? "," : "");
-        put_json(text, words.items[i]);
-    }
-    text_char(text, ']');
-}
-
 void put_usage_json(struct text *text, const struct measured *use, const struct lesson *lesson)
 {
     text_put(text, "{\"job\":");
@@ -58,8 +48,8 @@ void put_usage_json(struct text *text, const struct measured *use, const struct 
     put_number(text, "memory_percent", memory_efficiency(use), 100);
     put_number(text, "gpus", use->gpus, 1);
     put_number(text, "gpu_percent", use->gpus_never_used ? 0 : gpu_efficiency(use), 100);
-    put_list(text, "advice", lesson->options);
-    put_list(text, "remarks", lesson->remarks);
+    put_json_list(text, "advice", lesson->options);
+    put_json_list(text, "remarks", lesson->remarks);
     text_put(text, "}\n");
 }
 

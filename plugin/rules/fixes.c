@@ -17,14 +17,6 @@ static void add_edit(struct fix *fix, struct edit edit)
     fix->edits[fix->edit_count++] = edit;
 }
 
-__attribute__((format(printf, 2, 0))) static const char *printed(struct arena *arena, const char *pattern,
-                                                                 va_list arguments)
-{
-    struct text text = {.arena = arena};
-    text_vprintf(&text, pattern, arguments);
-    return text_string(&text);
-}
-
 /* A value may hold blanks, so only " --" starts the next option. */
 static void add_options(struct fix *fix, const char *options)
 {
@@ -48,7 +40,7 @@ struct fix *propose_options(const struct subject *subject, struct finding *findi
     struct fix *const fix = propose(subject, finding, FIX_CHOICE, condition);
     va_list arguments;
     va_start(arguments, pattern);
-    add_options(fix, printed(fix->arena, pattern, arguments));
+    add_options(fix, vformat(fix->arena, pattern, arguments));
     va_end(arguments);
     return fix;
 }
@@ -66,7 +58,7 @@ struct fix *propose_in_words(const struct subject *subject, struct finding *find
     struct fix *const fix = propose(subject, finding, FIX_IN_WORDS, NULL);
     va_list arguments;
     va_start(arguments, pattern);
-    fix->title = printed(fix->arena, pattern, arguments);
+    fix->title = vformat(fix->arena, pattern, arguments);
     va_end(arguments);
     return fix;
 }
@@ -75,7 +67,7 @@ void fix_options(struct fix *fix, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    add_options(fix, printed(fix->arena, pattern, arguments));
+    add_options(fix, vformat(fix->arena, pattern, arguments));
     va_end(arguments);
 }
 
@@ -113,6 +105,6 @@ void fix_title(struct fix *fix, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    fix->title = printed(fix->arena, pattern, arguments);
+    fix->title = vformat(fix->arena, pattern, arguments);
     va_end(arguments);
 }

@@ -5,10 +5,6 @@
 #include "request/units.h"
 #include "rules/fixes.h"
 
-#include <inttypes.h>
-
-#define I64 "%" PRId64
-
 struct advice;
 struct rule;
 struct rulebook;

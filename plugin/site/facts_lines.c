@@ -3,8 +3,6 @@
 
 #include "site/syntax.h"
 
-#include <stdlib.h>
-
 #define MEMORY_COLUMNS(owner)                                                                                \
     INNER_COLUMN(owner, policy, default_memory_per_cpu, COLUMN_NUMBER),                                      \
         INNER_COLUMN(owner, policy, default_memory_per_node, COLUMN_NUMBER),                                 \
@@ -105,11 +103,6 @@ static void put_partition(struct text *text, const struct site *site, const stru
     put_record(text, "partition", partition_columns, &record);
 }
 
-static int by_bytes(const void *one, const void *other)
-{
-    return strcmp(*(const char *const *)one, *(const char *const *)other);
-}
-
 void put_facts(struct text *text, const struct site *site, const struct cluster_terms *cluster, int64_t now,
                struct words index)
 {
@@ -121,8 +114,7 @@ void put_facts(struct text *text, const struct site *site, const struct cluster_
     for (size_t i = 0; i < site->partition_count; i++)
         put_partition(text, site, &site->partitions[i]);
     text_put(text, CARRIED_MARK " index\n");
-    if (index.count > 0)
-        qsort(index.items, index.count, sizeof *index.items, by_bytes);
+    words_sort(index);
     for (size_t i = 0; i < index.count; i++)
         text_put(text, index.items[i]);
     text_put(text, CARRIED_MARK " end\n");

@@ -7,12 +7,11 @@
 _Noreturn void reject_setting(struct site_reader *reader, const config_setting_t *setting,
                               const char *pattern, ...)
 {
-    struct text cause = {.arena = reader->arena};
     va_list arguments;
     va_start(arguments, pattern);
-    text_vprintf(&cause, pattern, arguments);
+    const char *const cause = vformat(reader->arena, pattern, arguments);
     va_end(arguments);
-    reader->cause = text_string(&cause);
+    reader->cause = cause;
     reader->line = config_setting_source_line(setting) > 0 ? config_setting_source_line(setting) : 1;
     arena_fail(reader->arena);
 }

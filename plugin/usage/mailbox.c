@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -80,18 +79,12 @@ void mailbox_read(struct arena *arena, const struct mailbox *mailbox, struct tex
     close(folder);
 }
 
-static int by_name(const void *one, const void *other)
-{
-    return strcmp(*(const char *const *)one, *(const char *const *)other);
-}
-
 void mailbox_remove(struct arena *arena, const struct mailbox *mailbox)
 {
     const int running = open_running(arena, mailbox, false);
     remove_folder(arena, running, job_name(arena, mailbox));
     const struct words others = list_names(arena, running, "");
-    if (others.count > 0)
-        qsort((void *)others.items, others.count, sizeof *others.items, by_name);
+    words_sort(others);
     for (size_t i = 0; i < others.count && i < MOST_TIDIED; i++)
         if (changed_at(running, others.items[i]) < time(NULL) - ABANDONED_SECONDS)
             remove_folder(arena, running, others.items[i]);

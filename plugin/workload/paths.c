@@ -175,9 +175,7 @@ enum file_state open_script(struct follower *follower, const char *name, bool is
         note_spool_use(follower, name);
     if (path == NULL)
         return FILE_MISSING;
-    const struct text_file file =
-        files_read(follower->job->files, path,
-                   is_under(path, folder) && !same(path, folder) ? path + strlen(folder) + 1 : path);
+    const struct text_file file = files_read(follower->job->files, path, path_below(path, folder));
     if (file.source != NULL && (!is_run_directly || is_shell_script(file.source)))
         *script = parsed_once(follower, file.source);
     return file.state;

@@ -211,7 +211,8 @@ struct term *parse_quoted(struct code_parser *parser, struct start start, struct
 struct parsed parse_code(struct lexicon *lexicon, const char *text, size_t most_tokens)
 {
     struct code_parser parser = {.lexicon = lexicon, .text = text, .most_tokens = most_tokens};
-    parser.token = (struct lexeme){.line = 1, .end = starts_with(text, "\xef\xbb\xbf") ? 3 : 0};
+    parser.token =
+        (struct lexeme){.line = 1, .end = starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0};
     next_lexeme(&parser);
     parser.token.starts_line = true;
     struct term *const body = lexicon->grammar->file(&parser);
