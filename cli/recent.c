@@ -8,8 +8,6 @@
 #include "report/lesson.h"
 #include "request/units.h"
 
-#include <inttypes.h>
-
 enum { NAMES_SHOWN = 40 };
 
 struct named_group {
@@ -48,11 +46,10 @@ static const char *other_than_completed(struct arena *arena, const struct job_gr
                                            [OUT_OF_TIME] = "out of time"};
     struct text text = {.arena = arena};
     if (group->unfinished > 0)
-        text_printf(&text, "%" PRId64 " running", group->unfinished);
+        text_printf(&text, I64 " running", group->unfinished);
     for (enum outcome outcome = FAILED; outcome <= OUT_OF_TIME; outcome++)
         if (group->outcomes[outcome] > 0)
-            text_item(&text, ", ",
-                      format(arena, "%" PRId64 " %s", group->outcomes[outcome], outcomes[outcome]));
+            text_item(&text, ", ", format(arena, I64 " %s", group->outcomes[outcome], outcomes[outcome]));
     return text_string(&text);
 }
 
@@ -63,9 +60,9 @@ static void add_row(struct columns *table, const char *name, const struct job_gr
     const struct measured *const use = &jobs->use;
     columns_add(table, name);
     columns_add(table, jobs->latest_id);
-    columns_add(table, format(arena, "%" PRId64, jobs->finished + jobs->unfinished));
+    columns_add(table, format(arena, I64, jobs->finished + jobs->unfinished));
     columns_add(table,
-                range_of(arena, jobs->cpu_use, whole_percent, format(arena, "%% of %" PRId64, use->cores)));
+                range_of(arena, jobs->cpu_use, whole_percent, format(arena, "%% of " I64, use->cores)));
     columns_add(table,
                 format(arena, "%s%s", use->peak_is_bound ? "at most " : "",
                        range_of(arena, jobs->megabytes, rough_size,
@@ -76,9 +73,9 @@ static void add_row(struct columns *table, const char *name, const struct job_gr
                                 use->limit_seconds > 0
                                     ? format(arena, " of %s", clock_time(arena, use->limit_seconds))
                                     : ""));
-    columns_add(table, use->gpus == 0 ? ""
-                                      : format(arena, "%" PRId64 "%s", use->gpus,
-                                               use->gpus_never_used ? ", never used" : ""));
+    columns_add(table, use->gpus == 0
+                           ? ""
+                           : format(arena, I64 "%s", use->gpus, use->gpus_never_used ? ", never used" : ""));
     columns_add(table, other_than_completed(arena, jobs));
     if (lesson.options.count > 0)
         columns_note(table, format(arena, "next time: %s", words_join(arena, lesson.options, " ")));
@@ -119,7 +116,7 @@ static void put_group_json(struct text *text, const char *name, const struct job
     put_json(text, jobs->latest_id);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         text_printf(text, ",\"%s\":%s", numbers[i].key,
-                    numbers[i].is_known ? format(text->arena, "%" PRId64, numbers[i].value) : "null");
+                    numbers[i].is_known ? format(text->arena, I64, numbers[i].value) : "null");
     put_spread_json(text, "cpu_percent", jobs->cpu_use, 100);
     put_spread_json(text, "peak_megabytes", jobs->megabytes, 1);
     put_spread_json(text, "elapsed_seconds", jobs->seconds, 1);

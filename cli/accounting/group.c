@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "request/units.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 static void widen(struct spread *spread, int64_t value)
@@ -87,13 +86,13 @@ struct measured group_for_advice(const struct job_group *group)
 
 const char *rough_size(struct arena *arena, int64_t megabytes)
 {
-    return megabytes < GIGABYTE ? format(arena, "%" PRId64 "M", megabytes)
+    return megabytes < GIGABYTE ? format(arena, I64 "M", megabytes)
                                 : format(arena, "%.1fG", (double)megabytes / GIGABYTE);
 }
 
 const char *whole_percent(struct arena *arena, int64_t hundredths)
 {
-    return format(arena, "%" PRId64, (hundredths + 50) / 100);
+    return format(arena, I64, (hundredths + 50) / 100);
 }
 
 const char *range_of(struct arena *arena, struct spread spread,

@@ -66,7 +66,7 @@ static const char *ask_sacct(struct arena *arena, const struct job_query *query,
 static bool *awaited_flag(struct stream *stream, const struct record *run, bool adds)
 {
     char key[256];
-    (void)snprintf(key, sizeof key, "%" PRId64 " %" PRId64 " %s %s", run->submitted, run->start, run->raw_id,
+    (void)snprintf(key, sizeof key, I64 " " I64 " %s %s", run->submitted, run->start, run->raw_id,
                    run->cluster);
     return adds ? table_get(&stream->awaited, key) : table_find(&stream->awaited, key);
 }
@@ -162,7 +162,7 @@ static const char *read_windows(struct arena *arena, struct stream *stream, bool
             length * JOBS_PER_WINDOW / most(stream->jobs - before, JOBS_PER_WINDOW / FASTEST_GROWTH);
         length = least(most(fitting, HOUR), longest);
         if (shows_progress)
-            (void)fprintf(stderr, "\r%3" PRId64 "%%, %" PRId64 " jobs",
+            (void)fprintf(stderr, "\r%3" PRId64 "%%, " I64 " jobs",
                           (from - period.since) * 100 / (period.until - period.since), stream->jobs);
     }
 }

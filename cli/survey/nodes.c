@@ -3,7 +3,6 @@
 #include "request/units.h"
 #include "scontrol.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* More feature sets than this on one shape of node are labels such as racks, not kinds. */
@@ -106,7 +105,7 @@ static struct words common_features(struct grouping *grouping, const struct node
 static const char *kind_name(const struct grouping *grouping, const struct node_kind *kind)
 {
     const char *const gpu = kind->gpus > 0 ? or_else(kind->gpu_sets[0].type, "gpu") : NULL;
-    const char *const plain = format(grouping->arena, "%s%sc%" PRId64 "-%" PRId64 "g", or_else(gpu, ""),
+    const char *const plain = format(grouping->arena, "%s%sc" I64 "-" I64 "g", or_else(gpu, ""),
                                      gpu != NULL ? "-" : "", kind->cores, kind->memory / GIGABYTE);
     size_t twins = 0;
     for (size_t i = 0; i < grouping->site->kind_count; i++)

@@ -2,7 +2,6 @@
 
 #include "request/units.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 const struct asset_words asset_words[ASSET_COUNT] = {
@@ -22,7 +21,7 @@ static const char *in_thousands(struct arena *arena, const char *digits)
 
 const char *count_in_words(struct arena *arena, int64_t count)
 {
-    return in_thousands(arena, format(arena, "%" PRId64, count));
+    return in_thousands(arena, format(arena, I64, count));
 }
 
 const char *hours_in_words(struct arena *arena, double hours)
@@ -66,11 +65,11 @@ const char *request_in_words(struct arena *arena, const struct culprit *culprit)
 {
     const struct measured *const use = &culprit->jobs.use;
     struct text text = {.arena = arena};
-    text_printf(&text, "%" PRId64 " core%s", use->cores, plural(use->cores));
+    text_printf(&text, I64 " core%s", use->cores, plural(use->cores));
     if (use->nodes > 1)
-        text_printf(&text, " on %" PRId64 " nodes", use->nodes);
+        text_printf(&text, " on " I64 " nodes", use->nodes);
     if (use->gpus > 0)
-        text_printf(&text, ", %" PRId64 " GPU%s", use->gpus, plural(use->gpus));
+        text_printf(&text, ", " I64 " GPU%s", use->gpus, plural(use->gpus));
     if (use->node_megabytes > 0)
         text_printf(&text, ", %s%s", size_in_words(arena, use->node_megabytes),
                     use->nodes > 1 ? " a node" : "");

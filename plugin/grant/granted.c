@@ -3,8 +3,6 @@
 #include "grant/update.h"
 #include "request/units.h"
 
-#include <inttypes.h>
-
 enum { UNLIMITED_SECONDS = 365 * 86400 };
 
 const char *grant_variable(struct arena *arena, const struct grant *grant, const char *name)
@@ -44,7 +42,7 @@ static void take_exported_options(const struct update *update)
     const bool is_task = variable(update, "SLURM_ARRAY_TASK_ID") != NULL;
     if (!is_task || number_of(update->request, OPT_ARRAY) != number(update, "SLURM_ARRAY_TASK_COUNT"))
         correct_option(update, OPT_ARRAY,
-                       is_task ? format(update->arena, "%" PRId64 "-%" PRId64 ":%" PRId64,
+                       is_task ? format(update->arena, I64 "-" I64 ":" I64,
                                         number(update, "SLURM_ARRAY_TASK_MIN"),
                                         number(update, "SLURM_ARRAY_TASK_MAX"),
                                         most(number(update, "SLURM_ARRAY_TASK_STEP"), 1))
@@ -66,10 +64,9 @@ static void update_tasks(const struct update *update)
         const int64_t total = tasks > 0 ? tasks : granted;
         const bool holds = per_node > 0 && (total == 0 || times(per_node, update->cpus.nodes) == total);
         correct_option(update, OPT_NTASKS_PER_NODE, holds ? variable(update, "SLURM_NTASKS_PER_NODE") : NULL);
-        correct_option(update, OPT_NTASKS,
-                       tasks > 0 && (!holds || states(request, OPT_NTASKS))
-                           ? format(update->arena, "%" PRId64, tasks)
-                           : NULL);
+        correct_option(
+            update, OPT_NTASKS,
+            tasks > 0 && (!holds || states(request, OPT_NTASKS)) ? format(update->arena, I64, tasks) : NULL);
     } else if (tasks > 0 && tasks != asked.tasks && !(asked.tasks_vary && asked.states_tasks)) {
         request_set_number(update->arena, request, OPT_NTASKS, tasks);
     }
@@ -138,8 +135,7 @@ void set_node_range(struct arena *arena, struct request *request, struct range n
     request_clear(request, OPT_NODELIST);
     if (nodes.low == nodes.high)
         request_set_number(arena, request, OPT_NODES, nodes.low);
-    else if (request_set(arena, request, OPT_NODES,
-                         format(arena, "%" PRId64 "-%" PRId64, nodes.low, nodes.high), 0))
+    else if (request_set(arena, request, OPT_NODES, format(arena, I64 "-" I64, nodes.low, nodes.high), 0))
         request->option[OPT_NODES].typed = NULL;
     if (demand_of(request).states_tasks != stated_tasks)
         request_clear(request, OPT_THREADS_PER_CORE); /* it makes tasks only beside the user's own -N */

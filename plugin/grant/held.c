@@ -1,8 +1,6 @@
 /* Corrects a request by the GPUs and the memory that the job holds on its first node. */
 #include "grant/update.h"
 
-#include <inttypes.h>
-
 static int64_t gpus_here(const struct update *update)
 {
     return most(number(update, "SLURM_GPUS_ON_NODE"),
@@ -33,7 +31,7 @@ void update_gpus(const struct update *update)
     for (enum option_id id = OPT_GRES; asks && id <= OPT_TRES_PER_TASK; id++)
         request_clear(request, id);
     if (gpus > 0 || number(update, "SLURM_SHARDS_ON_NODE") > 0)
-        correct_option(update, OPT_GRES, gpus > 0 ? format(update->arena, "gpu:%" PRId64, gpus) : "shard");
+        correct_option(update, OPT_GRES, gpus > 0 ? format(update->arena, "gpu:" I64, gpus) : "shard");
 }
 
 static bool is_all_of_a_node(const struct update *update, int64_t megabytes)

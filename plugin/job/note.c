@@ -23,11 +23,11 @@ static void put_field(struct text *text, const char *prefix, const char *key, co
 const char *note_format(struct arena *arena, const struct note *note)
 {
     struct text text = {.arena = arena};
-    text_printf(&text, "context=%" PRIx64 " read=%d salloc=%" PRId64, note->context, note->script_was_read,
+    text_printf(&text, "context=%" PRIx64 " read=%d salloc=" I64, note->context, note->script_was_read,
                 note->salloc);
     text_printf(&text, " files=%d", note->read_files);
     if (note->key.format == FORMAT_2)
-        text_printf(&text, " family=%" PRIx64 ".%" PRId64, note->key.name, note->key.variant);
+        text_printf(&text, " family=%" PRIx64 "." I64, note->key.name, note->key.variant);
     put_field(&text, "", "seen", words_join(arena, note->seen, ","), LONGEST_TEXT);
     put_field(&text, "", "command", note->command, LONGEST_TEXT);
     put_field(&text, "", "deferred", note->deferred, LONGEST_TEXT);

@@ -3,8 +3,6 @@
 #include "request/units.h"
 #include "request/values.h"
 
-#include <inttypes.h>
-
 static const struct {
     char name[20];
     enum value_kind kind;
@@ -176,7 +174,7 @@ void request_set_number(struct arena *arena, struct request *request, enum optio
     const struct stated before = request->option[id];
     if (before.value != NULL && before.number == number && before.upper <= number)
         return;
-    if (request_set(arena, request, id, format(arena, "%" PRId64, number), 0))
+    if (request_set(arena, request, id, format(arena, I64, number), 0))
         request->option[id].typed = NULL;
 }
 

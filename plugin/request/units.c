@@ -64,16 +64,15 @@ int64_t parse_minutes(const char *string)
 
 const char *size_option(struct arena *arena, int64_t megabytes)
 {
-    return megabytes % GIGABYTE == 0 ? format(arena, "%" PRId64 "G", megabytes / GIGABYTE)
-                                     : format(arena, "%" PRId64 "M", megabytes);
+    return megabytes % GIGABYTE == 0 ? format(arena, I64 "G", megabytes / GIGABYTE)
+                                     : format(arena, I64 "M", megabytes);
 }
 
 const char *size_in_words(struct arena *arena, int64_t megabytes)
 {
     if (megabytes % GIGABYTE == 0 || megabytes < 8 * GIGABYTE)
         return size_option(arena, megabytes);
-    return format(arena, "%" PRId64 ".%" PRId64 "G", megabytes / GIGABYTE,
-                  megabytes % GIGABYTE * 10 / GIGABYTE);
+    return format(arena, I64 "." I64 "G", megabytes / GIGABYTE, megabytes % GIGABYTE * 10 / GIGABYTE);
 }
 
 int64_t tidy_size_down(int64_t megabytes)
@@ -85,20 +84,19 @@ const char *clock_time(struct arena *arena, int64_t seconds)
 {
     const int64_t days = seconds > 86400 ? seconds / 86400 : 0;
     return format(arena, "%s%02" PRId64 ":%02" PRId64 ":%02" PRId64,
-                  days > 0 ? format(arena, "%" PRId64 "-", days) : "", seconds / 3600 - days * 24,
-                  seconds / 60 % 60, seconds % 60);
+                  days > 0 ? format(arena, I64 "-", days) : "", seconds / 3600 - days * 24, seconds / 60 % 60,
+                  seconds % 60);
 }
 
 const char *minutes_in_words(struct arena *arena, int64_t minutes)
 {
     if (minutes > 2880 && minutes % 1440 == 0)
-        return format(arena, "%" PRId64 " days", minutes / 1440);
+        return format(arena, I64 " days", minutes / 1440);
     if (minutes % 60 == 0)
-        return format(arena, "%" PRId64 " hour%s", minutes / 60, plural(minutes / 60));
+        return format(arena, I64 " hour%s", minutes / 60, plural(minutes / 60));
     if (minutes < 180)
-        return format(arena, "%" PRId64 " minute%s", minutes, plural(minutes));
-    return format(arena, "%" PRId64 " hours %" PRId64 " minute%s", minutes / 60, minutes % 60,
-                  plural(minutes % 60));
+        return format(arena, I64 " minute%s", minutes, plural(minutes));
+    return format(arena, I64 " hours " I64 " minute%s", minutes / 60, minutes % 60, plural(minutes % 60));
 }
 
 int32_t parse_release(const char *string)

@@ -1,8 +1,6 @@
 /* Shell arithmetic, in which any number may be unknown. */
 #include "shell/state.h"
 
-#include <inttypes.h>
-
 struct number {
     int64_t value;
     bool known;
@@ -84,7 +82,7 @@ static struct field as_field(const struct calculation *calculation, const char *
 
 static const char *as_text(const struct calculation *calculation, struct number number)
 {
-    return number.known ? format(&calculation->shell->scratch, "%" PRId64, number.value) : UNKNOWN;
+    return number.known ? format(&calculation->shell->scratch, I64, number.value) : UNKNOWN;
 }
 
 static struct number value_of_name(struct calculation *calculation, const char *name)

@@ -4,7 +4,6 @@
 #include "site/facts_lines.h"
 #include "site/syntax.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
 enum { CACHE_SLOTS = 1024 };
@@ -66,7 +65,7 @@ const char *limit_name(enum limit_kind kind)
 void put_limit(struct text *text, const struct limit *limit)
 {
     text_item(text, ",",
-              format(text->arena, "%s/%s:%" PRId64, limit_name(limit->kind), limit->resource, limit->value));
+              format(text->arena, "%s/%s:" I64, limit_name(limit->kind), limit->resource, limit->value));
 }
 
 static bool parse_limits(struct arena *arena, struct limits *limits)

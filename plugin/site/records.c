@@ -3,8 +3,6 @@
 #include "base/escape.h"
 #include "site/syntax.h"
 
-#include <inttypes.h>
-
 static bool read_value(struct arena *arena, const char *value, const struct column *column, void *object)
 {
     void *const place = (char *)object + column->offset;
@@ -46,7 +44,7 @@ static const char *value_as_text(struct arena *arena, const struct column *colum
     if (column->type == COLUMN_TEXT)
         return or_else(*(const char *const *)place, "");
     const int64_t number = column->type == COLUMN_FLAG ? *(const bool *)place : *(const int64_t *)place;
-    return number > 0 ? format(arena, "%" PRId64, number) : "";
+    return number > 0 ? format(arena, I64, number) : "";
 }
 
 void put_record(struct text *text, const char *label, const struct column *columns, const void *object)

@@ -5,7 +5,6 @@
 #include "site/facts.h"
 #include "site/trust.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -99,7 +98,7 @@ struct words gpus_as_words(struct arena *arena, const struct node_kind *kind)
         const struct gpu_set *const set = &kind->gpu_sets[i];
         words_add(
             arena, &gpus,
-            format(arena, "%s%s%" PRId64, or_else(set->type, ""), set->type != NULL ? ":" : "", set->count));
+            format(arena, "%s%s" I64, or_else(set->type, ""), set->type != NULL ? ":" : "", set->count));
     }
     return gpus;
 }

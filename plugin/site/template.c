@@ -2,8 +2,6 @@
 #include "request/units.h"
 #include "site/expression_tree.h"
 
-#include <inttypes.h>
-
 enum { LONGEST_VALUE = 200 };
 
 /* The length of the name in a {name} that starts here, or 0. "${name}" is the shell's, and "{{" is a brace.
@@ -40,7 +38,7 @@ static const char *quantity_in_words(struct arena *arena, enum value_type type, 
     if (amount >= (double)UNBOUNDED)
         return "unlimited";
     if (type == TYPE_NUMBER)
-        return format(arena, "%" PRId64, (int64_t)amount);
+        return format(arena, I64, (int64_t)amount);
     return (type == TYPE_SIZE ? size_in_words : minutes_in_words)(arena, (int64_t)amount);
 }
 

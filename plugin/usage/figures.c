@@ -1,7 +1,5 @@
 #include "usage/figures.h"
 
-#include <inttypes.h>
-
 static char separator_after(const struct line_layout *layout, size_t index)
 {
     return index + 1 < layout->count ? ' ' : '\n';
@@ -16,7 +14,7 @@ void put_figures(struct text *text, const struct line_layout *layout, const void
         if (value < 0)
             text_char(text, '-');
         else
-            text_printf(text, "%" PRId64, value);
+            text_printf(text, I64, value);
         text_char(text, separator_after(layout, i));
     }
 }

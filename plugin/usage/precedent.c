@@ -2,8 +2,6 @@
 
 #include "base/number.h"
 
-#include <inttypes.h>
-
 enum { MOST_JOBS_NAMED = 5 };
 
 static const struct past_run *last_own_run(const struct history *history)
@@ -40,12 +38,12 @@ struct selection {
 static const char *job_list(struct arena *arena, const struct selection *chosen)
 {
     if (chosen->count > MOST_JOBS_NAMED)
-        return format(arena, "%zu jobs from %" PRId64 " to %" PRId64, chosen->count,
+        return format(arena, "%zu jobs from " I64 " to " I64, chosen->count,
                       chosen->runs[chosen->count - 1]->job, chosen->runs[0]->job);
     struct text jobs = {.arena = arena};
     text_put(&jobs, chosen->count > 1 ? "jobs " : "job ");
     for (size_t i = chosen->count; i-- > 0;)
-        text_printf(&jobs, "%" PRId64 "%s", chosen->runs[i]->job, i > 1 ? ", " : i == 1 ? " and " : "");
+        text_printf(&jobs, I64 "%s", chosen->runs[i]->job, i > 1 ? ", " : i == 1 ? " and " : "");
     return text_string(&jobs);
 }
 

@@ -1,15 +1,13 @@
 /* The variables that Slurm will give the script. Any other comes from the user's shell, and is unknown. */
 #include "workload/follower.h"
 
-#include <inttypes.h>
-
 static const char rank_variables[] = "SLURM_PROCID SLURM_LOCALID SLURM_NODEID";
 
 static const char *value_text(struct follower *follower, int64_t value)
 {
     if (value == NOT_SET && !follower->ran_unread_shell_code)
         return NULL;
-    return value > 0 ? format(scratch_of(follower), "%" PRId64, value) : UNKNOWN;
+    return value > 0 ? format(scratch_of(follower), I64, value) : UNKNOWN;
 }
 
 const char *cpus_on_node(struct follower *follower)

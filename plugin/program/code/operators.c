@@ -1,8 +1,6 @@
 /* Arithmetic, comparisons and text, over values that may be partly known. */
 #include "program/code/library.h"
 
-#include <inttypes.h>
-
 enum { LONGEST_TEXT = 1024 };
 
 static enum truth truth_if(bool holds, bool fails_to)
@@ -131,8 +129,7 @@ struct datum *as_text(struct reading *reading, struct datum *datum)
     if (datum->kind == V_TEXT)
         return datum;
     struct datum *const text = text_datum(
-        reading, is_exact(datum) ? format(reading->arena, "%" PRId64, datum->count.range.low) : UNKNOWN,
-        NULL);
+        reading, is_exact(datum) ? format(reading->arena, I64, datum->count.range.low) : UNKNOWN, NULL);
     text->count = datum->count;
     text->is_rank = datum->is_rank;
     return text;
