@@ -2,7 +2,6 @@
 
 #include "request/arguments.h"
 #include "request/directives.h"
-#include "request/units.h"
 #include "rules/landing.h"
 
 /* Slurm stores the words without their quotes. After a name or a comment, more options mean that it had

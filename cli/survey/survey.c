@@ -55,8 +55,9 @@ static bool is_open_to_all(const struct partition_terms *terms)
            terms->deny_qos == NULL && terms->allow_groups == NULL && terms->submit_hosts == NULL;
 }
 
-struct partition read_partition_line(struct arena *arena, const char *config, const struct policy *outer,
-                                     const char *line)
+/* A line of "show partitions", without its nodes. */
+static struct partition read_partition_line(struct arena *arena, const char *config,
+                                            const struct policy *outer, const char *line)
 {
     struct partition partition = {
         .name = scontrol_field(arena, line, "PartitionName="),

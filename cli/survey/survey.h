@@ -13,9 +13,6 @@ struct survey {
 
 /* Returns NULL, or why there is no survey. */
 const char *survey_cluster(struct arena *arena, struct survey *survey);
-/* A line of "show partitions", without its nodes. */
-struct partition read_partition_line(struct arena *arena, const char *config, const struct policy *outer,
-                                     const char *line);
 
 /* Rules that make no sense where memory is not counted, and where every node has GPUs. */
 #define RULES_THAT_COUNT_MEMORY                                                                              \

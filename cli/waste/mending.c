@@ -1,7 +1,5 @@
 #include "mending.h"
 
-#include "base/number.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 

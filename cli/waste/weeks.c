@@ -2,7 +2,6 @@
 #include "html.h"
 
 #include "base/number.h"
-#include "wording.h"
 
 #include <math.h>
 

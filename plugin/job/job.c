@@ -34,11 +34,6 @@ const char *job_folder(struct arena *arena, const struct job *job)
     return path_from(arena, job->submit_folder, or_else(value_of(&job->request, OPT_CHDIR), "."));
 }
 
-const char *job_line(struct arena *arena, const struct job *job, uint32_t line)
-{
-    return job->script != NULL ? source_line(arena, &job->script->source, line) : NULL;
-}
-
 /* Without "." parts and spare slashes. */
 static const char *plain_path(struct arena *arena, const char *path)
 {

@@ -48,8 +48,6 @@ struct workload job_workload(struct arena *arena, const struct site *site, const
                              const struct fit *fit, const struct job *job);
 /* The folder that the script starts in, or NULL. */
 const char *job_folder(struct arena *arena, const struct job *job);
-/* The text of a line of the script; NULL if there is none. */
-const char *job_line(struct arena *arena, const struct job *job, uint32_t line);
 /* What makes two submissions "the same job", apart from the script and its arguments. */
 uint64_t job_context(struct arena *arena, const struct job *job, const char *(*variable)(const char *name));
 /* The key of a job's history. The job must have a script. */

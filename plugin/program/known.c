@@ -115,7 +115,8 @@ static void count_cores(const struct call *call, struct options options, struct 
     }
 }
 
-void mark_spreading(struct behaviour *behaviour)
+/* It may use any number of cores, on any node or in other jobs. */
+static void mark_spreading(struct behaviour *behaviour)
 {
     behaviour->cores = ANY_COUNT;
     behaviour->width = (struct count){0};

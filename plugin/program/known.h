@@ -6,8 +6,6 @@
 struct options own_options(const struct program *program, const struct call *call);
 /* What the row alone says of this call. */
 void follow_row(const struct program *program, const struct call *call, struct behaviour *behaviour);
-/* It may use any number of cores, on any node or in other jobs. */
-void mark_spreading(struct behaviour *behaviour);
 /* Its input shows that it stays on this node after all. Its cores are still to be counted. */
 void mark_local(struct behaviour *behaviour);
 /* It starts this many ranks of one core through its own mpirun, which may put them on any of the job's nodes.

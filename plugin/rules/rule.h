@@ -74,13 +74,13 @@ struct side_file {
 
 /* Where the examples on a rule's page hold; a test judges them there. Any field may be left out. */
 struct example_setting {
-    const char *profile; /* "graham" for config/sites/graham.conf */
-    const char *site;    /* the text of a site file, or what is added to the profile */
-    const char *facts;   /* the text of the facts file that `site` names as "cluster.facts" */
-    const char *release; /* of Slurm; 24.11 if none is named */
-    const char *history; /* of the wrong and the right job alike, as a history file holds it */
-    const char *wrong_arguments, *right_arguments; /* after the script's name */
-    const struct inherited *inherited;             /* from an enclosing job */
+    const char *profile;               /* "graham" for config/sites/graham.conf */
+    const char *site;                  /* the text of a site file, or what is added to the profile */
+    const char *facts;                 /* the text of the facts file that `site` names as "cluster.facts" */
+    const char *release;               /* of Slurm; 24.11 if none is named */
+    const char *history;               /* of the wrong and the right job alike, as a history file holds it */
+    const char *wrong_arguments;       /* after the script's name */
+    const struct inherited *inherited; /* from an enclosing job */
     struct side_file files[2];
 };
 

@@ -1,6 +1,5 @@
 #include "rules/step.h"
 
-#include "rules/findings.h"
 #include "rules/waivers.h"
 
 /* Without --exact a step gets all of the job's CPUs on its nodes, and task/affinity narrows a task to

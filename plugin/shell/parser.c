@@ -1,7 +1,8 @@
 /* Recursive descent over the grammar of Bash and POSIX sh. After an error it runs out on TOKEN_END. */
 #include "shell/lexer.h"
 
-const struct word all_arguments = {"\"$@\"", 4, 0};
+/* "$@", which a "for" with no list takes. Its line is 0, as it stands in no source. */
+static const struct word all_arguments = {"\"$@\"", 4, 0};
 
 struct parser {
     struct lexer lexer;

@@ -7,9 +7,6 @@ struct word {
     uint32_t length, line;
 };
 
-/* "$@", which a "for" with no list takes. Its line is 0, as it stands in no source. */
-extern const struct word all_arguments;
-
 enum syntax_kind {
     NODE_COMMAND,    /* words; other: its redirections */
     NODE_PIPELINE,   /* body: the stages */

@@ -26,7 +26,8 @@ bool find_in_slurm(const char *name, void *function)
     return address != NULL;
 }
 
-bool options_are_readable(void)
+/* False in a program, or a release, that does not offer the interface. */
+static bool options_are_readable(void)
 {
     if (!slurm.looked_up && find_in_slurm("slurm_option_get", &slurm.get) &&
         find_in_slurm("slurm_option_isset", &slurm.is_set) &&

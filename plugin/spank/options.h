@@ -1,9 +1,8 @@
-/* Slurm's own view of the options. The interface is internal to Slurm, so it is looked up at run time. */
+/* Slurm's own view of the options. The interface is internal to Slurm, so it is looked up at run time.
+ * Where it is missing, these functions find nothing. */
 #pragma once
 #include "job/job.h"
 
-/* False in a program, or a release, that does not offer it. The functions below then find nothing. */
-bool options_are_readable(void);
 /* False in a program that makes its jobs from something else, as scrun does from a container's description.
  */
 bool takes_options(void);

@@ -65,7 +65,7 @@ def test_full_array_learns_from_its_pilot(slurm):
 
 
 def test_records_of_format_1_are_found_whole(slurm):
-    """The plugin of commit 339348f wrote them for this script and these arguments."""
+    """A plugin that knew only format 1 wrote them for this script and these arguments."""
     switch_on(slurm)
     written = ROOT / "tests/cluster/format-1"
     shutil.copytree(written / "history", slurm.work / "history" / slurm.cluster.user)

@@ -95,13 +95,6 @@ static const char *whole_text(const struct scene *scene, struct place place)
     return place.source != NULL ? place.source->text : scene->command;
 }
 
-const char *text_at(const struct scene *scene, struct place place)
-{
-    return has_span(place)
-               ? arena_copy(&arena, whole_text(scene, place) + place.start, place.end - place.start)
-               : NULL;
-}
-
 const char *rewritten(const struct scene *scene, struct count count, int64_t number)
 {
     if (!has_span(count.place))

@@ -18,7 +18,5 @@ struct scene {
 
 /* The home folder is the temporary folder too, and PATH is its "bin". */
 struct call *test_call(const struct scene *scene);
-/* The text at a place in the command or in a file; NULL if it has no span. */
-const char *text_at(const struct scene *scene, struct place place);
 /* The command or the file with a count changed to `number`, as a fix would write it; NULL if it cannot be. */
 const char *rewritten(const struct scene *scene, struct count count, int64_t number);

@@ -34,7 +34,7 @@ static struct findings judge_example(const struct rule *rule, bool is_right)
     const struct example_setting *const example = &rule->example;
     struct job job = test_job("", is_right ? rule->right : rule->wrong, NULL);
     job.release = example->release != NULL ? parse_release(example->release) : job.release;
-    job.arguments = words_split(&arena, is_right ? example->right_arguments : example->wrong_arguments, " ");
+    job.arguments = words_split(&arena, is_right ? NULL : example->wrong_arguments, " ");
     job.granted.inherited = example->inherited;
     for (const struct side_file *file = example->files; file < example->files + COUNT_OF(example->files);
          file++)
