@@ -1,19 +1,70 @@
 #include "rules/counts.h"
 
+/* A count that follows the request stays right when the request changes. */
+static const char *number_for(const struct subject *subject, const struct count *count, int64_t value)
+{
+    const struct demand *const demand = &subject->fit.demand;
+    const bool is_a_task = demand->states_cpus && value == demand->cpus_per_task;
+    if (count->job_sized != NULL && (is_a_task || (value == demand->cpus && demand->tasks == 1)))
+        return count->job_sized;
+    if (!is_a_task || !count->takes_variable || is_command_line(subject->job) ||
+        subject->job->components > 1 || is_name_char(*or_else(count->suffix, "")))
+        return format(subject->arena, I64, value);
+    return "$SLURM_CPUS_PER_TASK";
+}
+
+static bool is_new(const struct count *count)
+{
+    return count->place.start == count->place.end;
+}
+
+static void write_count(struct fix *fix, const struct count *count, const char *number)
+{
+    fix_replace(fix, count->place,
+                format(fix->arena, "%s%s%s", is_new(count) ? or_else(count->spelling, "") : "", number,
+                       or_else(count->suffix, "")));
+}
+
 void fix_count(struct fix *fix, struct count count, int64_t number)
 {
-    const bool is_new = count.place.start == count.place.end;
-    fix_replace(fix, count.place,
-                format(fix->arena, "%s" I64 "%s", is_new ? or_else(count.spelling, "") : "", number,
-                       or_else(count.suffix, "")));
+    write_count(fix, &count, format(fix->arena, I64, number));
+}
+
+void fix_count_of(const struct subject *subject, struct fix *fix, const struct count *count, int64_t value,
+                  enum count_kind kind)
+{
+    write_count(fix, count,
+                kind == COUNT_OF_CPUS ? number_for(subject, count, value)
+                                      : format(subject->arena, I64, value));
+    fix->is_impossible |= value < 1 || (is_new(count) && count->spelling == NULL);
+}
+
+struct fix *propose_count(const struct subject *subject, struct finding *finding, const struct count *count,
+                          int64_t value, enum count_kind kind)
+{
+    struct fix *const fix = propose(subject, finding, FIX_CHOICE, NULL);
+    fix_count_of(subject, fix, count, value, kind);
+    if (!has_span(count->place) && count->spelling != NULL && value > 0)
+        propose_in_words(subject, finding, "use \"%s" I64 "\"", count->spelling, value);
+    return fix;
+}
+
+int64_t width_for(const struct run *run, int64_t cores)
+{
+    return most(cores / most(run->does.factor, 1) / most(run->does.inner.range.low, 1), 1);
+}
+
+bool is_literal_count(const struct subject *subject, const struct count *count)
+{
+    const struct source *const source =
+        count->place.source != NULL ? count->place.source : &subject->job->script->source;
+    return has_span(count->place) && is_digit(source->text[count->place.start]);
 }
 
 /* A count that follows a variable of the job changes with the job. */
-static void fix_own_count(struct fix *fix, struct count count, int64_t number)
+static void fix_own_count(const struct subject *subject, struct fix *fix, struct count count, int64_t number)
 {
-    const bool is_literal = has_span(count.place) && count.place.source != NULL &&
-                            is_digit(count.place.source->text[count.place.start]);
-    if (is_literal && number_in(count) != number)
+    if (is_literal_count(subject, &count) && number_in(count) != number)
         fix_count(fix, count, number);
 }
 
@@ -22,9 +73,9 @@ void fix_one_task_a_node(const struct subject *subject, struct fix *fix, const s
 {
     fix_options(fix, "%s --cpus-per-task=" I64 "%s", task_options(subject, nodes, 1), cpus,
                 same_memory(subject, nodes * cpus));
-    fix_own_count(fix, launch->tasks, nodes);
-    fix_own_count(fix, launch->per_node, 1);
-    fix_own_count(fix, launch->cpus, cpus);
+    fix_own_count(subject, fix, launch->tasks, nodes);
+    fix_own_count(subject, fix, launch->per_node, 1);
+    fix_own_count(subject, fix, launch->cpus, cpus);
 }
 
 struct place place_of_count(struct count count, const struct run *run)

@@ -2,8 +2,24 @@
 #pragma once
 #include "rules/rule.h"
 
+enum count_kind {
+    COUNT_OF_RANKS, /* always written as a number */
+    COUNT_OF_CPUS   /* written so that it follows the job, where it equals the job's CPUs */
+};
+
 /* Writes the number where the count stands, or where it would go. */
 void fix_count(struct fix *fix, struct count count, int64_t number);
+/* The same for a count of ranks or CPUs, which makes the fix impossible if it is below 1 or has no spelling.
+ */
+void fix_count_of(const struct subject *subject, struct fix *fix, const struct count *count, int64_t value,
+                  enum count_kind kind);
+/* A choice; and the same in words if the count has no place. */
+struct fix *propose_count(const struct subject *subject, struct finding *finding, const struct count *count,
+                          int64_t value, enum count_kind kind);
+/* What the run's own count must be for it to keep this many cores busy. */
+int64_t width_for(const struct run *run, int64_t cores);
+/* Whether it is written as a number, and not as a variable. */
+bool is_literal_count(const struct subject *subject, const struct count *count);
 /* Gives the job one task with this many CPUs on each of this many nodes, and has the launcher agree. */
 void fix_one_task_a_node(const struct subject *subject, struct fix *fix, const struct launch *launch,
                          int64_t nodes, int64_t cpus);

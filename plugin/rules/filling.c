@@ -68,13 +68,6 @@ static void propose_for_request(const struct subject *subject, struct finding *f
                         task_options(subject, held->nodes, 1), held->node_cores);
 }
 
-static bool is_literal(const struct subject *subject, const struct count *count)
-{
-    const struct source *const source =
-        count->place.source != NULL ? count->place.source : &subject->job->script->source;
-    return has_span(count->place) && is_digit(source->text[count->place.start]);
-}
-
 static bool has_ranks(const struct run *run)
 {
     return run->launch != NULL && (run->launch->ranks.high > 1 || run->source == THREADS_ASSUMED);
@@ -88,7 +81,7 @@ static void propose_for_script(const struct subject *subject, struct finding *fi
     const struct launch *const launch = run->launch;
     if (propose_launcher(subject, finding))
         return;
-    if (run->source == THREADS_SET && !is_literal(subject, &run->does.width))
+    if (run->source == THREADS_SET && !is_literal_count(subject, &run->does.width))
         propose_more_cpus(subject, finding, held, NULL);
     if (number_in(run->fan) > 0) {
         propose_count(subject, finding, &run->fan,

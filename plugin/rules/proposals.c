@@ -1,45 +1,5 @@
 #include "rules/proposals.h"
 
-/* A count that follows the request stays right when the request changes. */
-static const char *number_for(const struct subject *subject, const struct count *count, int64_t value)
-{
-    const struct demand *const demand = &subject->fit.demand;
-    const bool is_a_task = demand->states_cpus && value == demand->cpus_per_task;
-    if (count->job_sized != NULL && (is_a_task || (value == demand->cpus && demand->tasks == 1)))
-        return count->job_sized;
-    if (!is_a_task || !count->takes_variable || is_command_line(subject->job) ||
-        subject->job->components > 1 || is_name_char(*or_else(count->suffix, "")))
-        return format(subject->arena, I64, value);
-    return "$SLURM_CPUS_PER_TASK";
-}
-
-void fix_count_of(const struct subject *subject, struct fix *fix, const struct count *count, int64_t value,
-                  enum count_kind kind)
-{
-    const bool is_new = count->place.start == count->place.end;
-    const char *const number =
-        kind == COUNT_OF_CPUS ? number_for(subject, count, value) : format(subject->arena, I64, value);
-    fix_replace(fix, count->place,
-                format(subject->arena, "%s%s%s", is_new ? or_else(count->spelling, "") : "", number,
-                       or_else(count->suffix, "")));
-    fix->is_impossible |= value < 1 || (is_new && count->spelling == NULL);
-}
-
-struct fix *propose_count(const struct subject *subject, struct finding *finding, const struct count *count,
-                          int64_t value, enum count_kind kind)
-{
-    struct fix *const fix = propose(subject, finding, FIX_CHOICE, NULL);
-    fix_count_of(subject, fix, count, value, kind);
-    if (!has_span(count->place) && count->spelling != NULL && value > 0)
-        propose_in_words(subject, finding, "use \"%s" I64 "\"", count->spelling, value);
-    return fix;
-}
-
-int64_t width_for(const struct run *run, int64_t cores)
-{
-    return most(cores / most(run->does.factor, 1) / most(run->does.inner.range.low, 1), 1);
-}
-
 /* Each command that runs by itself and is as narrow as the widest is held back by the same mistake. */
 struct fix *propose_more_threads(const struct subject *subject, struct finding *finding, int64_t cores)
 {
