@@ -141,6 +141,24 @@ static void note_unknown_waiver(const struct trial *trial, const struct job *job
                    job->script_name, unknown, nearest_word(known, unknown)));
 }
 
+/* As waived, or as shown at the level that the site's mode and the user's choice give it. */
+static void add_to_verdict(const struct trial *trial, struct finding finding, enum strictness chosen,
+                           struct words waived, struct verdict *verdict)
+{
+    const bool is_error = rejects_by_itself(trial->site, &finding, waived);
+    if (!is_error && (chosen == CHECK_OFF || words_have_in_any_case(waived, finding.rule->id))) {
+        findings_add(trial->arena, &verdict->waived, finding);
+        return;
+    }
+    const bool strict = chosen == CHECK_STRICT ||
+                        (chosen == CHECK_AS_SITE && trial->site->mode == MODE_STRICT && !finding.too_new);
+    finding.promoted = strict && finding.level == LEVEL_WARNING && !finding.doubtful;
+    if (finding.level >= LEVEL_WARNING)
+        finding.level = is_error || finding.promoted ? LEVEL_ERROR : LEVEL_WARNING;
+    verdict->rejects |= finding.level == LEVEL_ERROR;
+    findings_add(trial->arena, &verdict->shown, finding);
+}
+
 void judge(struct arena *arena, const struct rulebook *book, const struct job *job, struct verdict *verdict)
 {
     const struct site *const site = book->site;
@@ -178,19 +196,8 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
             continue;
         finding.job = kept;
         finding.book = book;
-        const bool is_error = rejects_by_itself(site, &finding, waived);
         if (finding.place.source == NULL && job->script != NULL)
             finding.place.source = &job->script->source;
-        if (!is_error && (chosen == CHECK_OFF || words_have_in_any_case(waived, finding.rule->id))) {
-            findings_add(arena, &verdict->waived, finding);
-            continue;
-        }
-        const bool strict = chosen == CHECK_STRICT ||
-                            (chosen == CHECK_AS_SITE && site->mode == MODE_STRICT && !finding.too_new);
-        finding.promoted = strict && finding.level == LEVEL_WARNING && !finding.doubtful;
-        if (finding.level >= LEVEL_WARNING)
-            finding.level = is_error || finding.promoted ? LEVEL_ERROR : LEVEL_WARNING;
-        verdict->rejects |= finding.level == LEVEL_ERROR;
-        findings_add(arena, &verdict->shown, finding);
+        add_to_verdict(&trial, finding, chosen, waived, verdict);
     }
 }

@@ -64,18 +64,37 @@ static void run_copy(struct follower *follower, const struct program *program,
     }
 }
 
+static void run_copies(struct follower *follower, const struct program *program,
+                       const struct simple_command *command, struct fields inner, struct range copies)
+{
+    const bool was_side_by_side = follower->timeline.side_by_side;
+    follower->timeline.side_by_side |= copies.high > 1;
+    const struct strand outer = timeline_enter(&follower->timeline);
+    run_copy(follower, program, command, inner);
+    const struct activity all = activity_times(timeline_leave(&follower->timeline, outer), copies);
+    follower->timeline.side_by_side = was_side_by_side;
+    timeline_add(&follower->timeline, all);
+}
+
+/* The index in `words` of the command that is copied. A number there is the value of an option that the row
+ * lacks. */
+static size_t command_start(struct options options, struct fields words)
+{
+    size_t first = first_operand(options) + 1;
+    while (first < words.count && field_count(words.items[first]) >= 0) {
+        const struct options rest = {options.arena, fields_from(words, first + 1), options.program};
+        first += first_operand(rest) + 1;
+    }
+    return first;
+}
+
 void run_fanout(struct follower *follower, const struct program *program,
                 const struct simple_command *command)
 {
     const struct fields words = command->words;
     const bool is_parallel = program->role == ROLE_PARALLEL;
     struct options options = {scratch_of(follower), fields_from(words, 1), program};
-    size_t first = first_operand(options) + 1;
-    while (first < words.count &&
-           field_count(words.items[first]) >= 0) { /* the value of an option that the row lacks */
-        const struct options rest = {options.arena, fields_from(words, first + 1), program};
-        first += first_operand(rest) + 1;
-    }
+    const size_t first = command_start(options, words);
     options.words.count = first - 1;
     size_t end = first;
     while (end < words.count && !(is_parallel && is_source_mark(words.items[end].text)))
@@ -106,17 +125,11 @@ void run_fanout(struct follower *follower, const struct program *program,
     follower->work.may_fill |= copies.high == UNBOUNDED;
     follower->work.tasks_may_differ |= inputs == UNBOUNDED;
 
-    const bool was_side_by_side = follower->timeline.side_by_side;
     width.range = inputs < width.range.low ? ANY_COUNT : width.range; /* a wider -j would not help */
     width.spelling = format(follower->results, "%s %s", base_name(words.items[0].text), width.spelling);
     width.place = width.place.line > 0 ? width.place
                                        : (struct place){situation_of(follower)->place.source,
                                                         situation_of(follower)->place.line, 0, 0};
     follower->context.fan = width;
-    follower->timeline.side_by_side |= copies.high > 1;
-    const struct strand outer = timeline_enter(&follower->timeline);
-    run_copy(follower, program, command, inner);
-    const struct activity all = activity_times(timeline_leave(&follower->timeline, outer), copies);
-    follower->timeline.side_by_side = was_side_by_side;
-    timeline_add(&follower->timeline, all);
+    run_copies(follower, program, command, inner, copies);
 }

@@ -1,5 +1,28 @@
 #include "rules/rule.h"
 
+struct ceiling {
+    int64_t each, count; /* megabytes for each of this many units */
+    const char *unit;
+};
+
+/* All zero if none applies. */
+static struct ceiling lowest_ceiling(const struct policy *policy, int64_t cpus, int64_t gpus)
+{
+    const struct ceiling ceilings[] = {{policy->memory_limit_per_node, 1, "node"},
+                                       {policy->memory_limit_per_core, cpus, "core"},
+                                       {policy->memory_limit_per_gpu, gpus, "GPU"}};
+    struct ceiling lowest = {0};
+    int64_t allowed = UNBOUNDED;
+    for (size_t i = 0; i < COUNT_OF(ceilings); i++) {
+        const int64_t total = times(ceilings[i].each, ceilings[i].count);
+        if (total > 0 && total < allowed) {
+            allowed = total;
+            lowest = ceilings[i];
+        }
+    }
+    return lowest;
+}
+
 static bool check(const struct subject *subject, struct finding *finding)
 {
     const struct policy *const policy = subject->policy;
@@ -18,37 +41,24 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t stated =
         id == OPT_MEM_PER_CPU ? times(number_of(subject->request, id), cpus) : placement->memory;
     const int64_t asked = stated > 0 || id != OPT_MEM ? stated : placement->kind->memory;
-    const struct {
-        int64_t each, count;
-        const char *unit;
-    } ceilings[] = {{policy->memory_limit_per_node, 1, "node"},
-                    {policy->memory_limit_per_core, cpus, "core"},
-                    {policy->memory_limit_per_gpu, gpus, "GPU"}};
-    size_t lowest = 0;
-    int64_t allowed = UNBOUNDED;
-    for (size_t i = 0; i < COUNT_OF(ceilings); i++) {
-        const int64_t total = times(ceilings[i].each, ceilings[i].count);
-        if (total > 0 && total < allowed) {
-            allowed = total;
-            lowest = i;
-        }
-    }
-    if (asked <= allowed)
+    const struct ceiling lowest = lowest_ceiling(policy, cpus, gpus);
+    const int64_t allowed = times(lowest.each, lowest.count);
+    if (allowed == 0 || asked <= allowed)
         return false;
     const int64_t share = placement->kind->memory / placement->usable_cpus * placement->asked_cpus;
     point_at(subject, finding, id);
-    finding->message = format(
-        subject->arena, "%s is above the limit in %s of %s a %s%s", memory_in_words(subject, asked),
-        partition_name(subject), size_in_words(subject->arena, ceilings[lowest].each), ceilings[lowest].unit,
-        ceilings[lowest].count > 1
-            ? format(subject->arena, ", which is %s for this job", size_in_words(subject->arena, allowed))
-            : "");
+    finding->message =
+        format(subject->arena, "%s is above the limit in %s of %s a %s%s", memory_in_words(subject, asked),
+               partition_name(subject), size_in_words(subject->arena, lowest.each), lowest.unit,
+               lowest.count > 1 ? format(subject->arena, ", which is %s for this job",
+                                         size_in_words(subject->arena, allowed))
+                                : "");
     finding->cost = format(subject->arena, "%s more than the site allows on each node",
                            size_in_words(subject->arena, asked - allowed));
     propose_options(subject, finding, NULL, "%s", scaled_memory(subject, stated, allowed));
     as_fallback(
         propose_options(subject, finding, NULL, "%s", scaled_memory(subject, stated, least(allowed, share))));
-    if (ceilings[lowest].each == policy->memory_limit_per_core && id == OPT_MEM && !subject->fit.whole_node)
+    if (lowest.each == policy->memory_limit_per_core && id == OPT_MEM && !subject->fit.whole_node)
         propose_options(subject, finding, "if it needs it all", "--cpus-per-task=" I64,
                         divide_up(divide_up(asked, policy->memory_limit_per_core), tasks));
     propose_other_partition(subject, finding, "which allows it");

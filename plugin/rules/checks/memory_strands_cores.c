@@ -33,6 +33,19 @@ static int64_t raised_cpus(const struct subject *subject, enum option_id id)
                  id == OPT_MEM ? 1 : subject->fit.demand.cpus);
 }
 
+static const char *raise_in_words(const struct subject *subject, const char *asked, int64_t raised)
+{
+    const int64_t ceiling = subject->policy->max_memory_per_cpu;
+    const int64_t cpus = subject->fit.demand.cpus;
+    if (ceiling == 0)
+        return format(subject->arena, "with %s, Slurm gave and charges this job " I64 " CPUs, not " I64,
+                      asked, raised, cpus);
+    return format(subject->arena,
+                  "%s is above the %s a CPU that %s allows, so Slurm will give and charge this job " I64
+                  " CPUs, not " I64,
+                  asked, size_option(subject->arena, ceiling), partition_name(subject), raised, cpus);
+}
+
 /* The other way out: ask for the cores as well, so that the program can use them. */
 static void propose_the_cores(const struct subject *subject, struct finding *finding, int64_t cpus)
 {
@@ -72,17 +85,8 @@ static bool check(const struct subject *subject, struct finding *finding)
                                             : format(subject->arena, "%s (%s in all)", written(subject, id),
                                                      size_in_words(subject->arena, memory));
     point_at(subject, finding, id);
-    if (raised > cpus && ceiling == 0)
-        finding->message =
-            format(subject->arena, "with %s, Slurm gave and charges this job " I64 " CPUs, not " I64, asked,
-                   raised * nodes, demand->cpus);
-    else if (raised > cpus)
-        finding->message =
-            format(subject->arena,
-                   "%s is above the %s a CPU that %s allows, so Slurm will give and charge this job " I64
-                   " CPUs, not " I64,
-                   asked, size_option(subject->arena, ceiling), partition_name(subject), raised * nodes,
-                   demand->cpus);
+    if (raised > cpus)
+        finding->message = raise_in_words(subject, asked, raised * nodes);
     else
         finding->message =
             format(subject->arena, "%s is the memory of " I64 " %s, for a job that asks for " I64, asked,
