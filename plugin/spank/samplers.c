@@ -1,7 +1,7 @@
 /* The two processes that run beside a step. The driver may hang one, so the other never calls it. */
 #include "base/file.h"
 #include "report/usage.h"
-#include "rules/waivers.h"
+#include "rules/mode.h"
 #include "spank/latch.h"
 #include "spank/plugin.h"
 #include "spank/summary.h"
@@ -119,13 +119,15 @@ static bool speaks_for_job(struct arena *arena, const struct site *site)
             (node == 0 && note_parse(arena, job_environment(NOTE_VARIABLE)).present));
 }
 
-static void tell_if_gpus_idle(struct arena *arena, const struct site *site)
+static void tell_if_gpus_idle(struct arena *arena, const struct rulebook *book)
 {
+    const struct site *const site = book->site;
     struct samples *const samples = watch.samples;
     /* Up to the last reading, as a driver that hangs shows nothing. */
     const int64_t seconds =
         time(NULL) - (monotonic_milliseconds() - samples->gpus_read_at) / 1000 - samples->gpu_busy_at;
-    const struct child_task task = {ask_other_nodes, site, POST_MILLISECONDS, NULL, false};
+    const struct child_task task = {
+        .work = ask_other_nodes, .context = site, .milliseconds = POST_MILLISECONDS};
     const char *failure = NULL;
     if (samples->gpu_busy_at == 0 || seconds <= site->usage.gpu_idle_time)
         return;
@@ -140,7 +142,7 @@ static void tell_if_gpus_idle(struct arena *arena, const struct site *site)
     samples->told_of_idle_gpus = true;
     log_idle_gpus(arena, &(struct log_source){plugin.syslog, PHASE_STEP, watch.job}, &person, use.gpus,
                   seconds);
-    if (site->mode != MODE_AUDIT && parse_strictness(value_of(&note.request, OPT_HYGIENE)) != CHECK_OFF)
+    if (tells_of_use(book, &note.request))
         print_on_own_line(arena, idle_gpus_in_words(arena, watch.job, &use, site->usage.gpu_idle_time));
 }
 
@@ -182,7 +184,7 @@ void sample_node(struct arena *arena)
         follow_memory(&samples->memory, read_memory(arena, &watch.cgroup));
         samples->memory_read_at = monotonic_milliseconds();
         if (speaks && !samples->told_of_idle_gpus)
-            tell_if_gpus_idle(arena, book->site);
+            tell_if_gpus_idle(arena, book);
         if (!samples->is_closed && is_post_due(arena, book->site, last_post)) {
             post(arena);
             last_post = monotonic_milliseconds();

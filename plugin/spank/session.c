@@ -1,6 +1,7 @@
 /* The summary at the end of salloc, and of an srun that created its job. The nodes' figures come through the
  * history folder. */
 #include "job/gather.h"
+#include "rules/mode.h"
 #include "spank/plugin.h"
 #include "spank/summary.h"
 
@@ -34,7 +35,7 @@ static void before_fork(void)
 
 void await_session(const struct rulebook *book, const struct job *job)
 {
-    if (session.book != NULL || book->site->mode == MODE_OFF || book->site->usage.history == NULL)
+    if (session.book != NULL || !checks_jobs(book) || book->site->usage.history == NULL)
         return;
     session.book = book;
     session.job = job;
@@ -75,7 +76,8 @@ static void report_in_child(struct arena *arena, const void *context, struct tex
 
 void report_session_end(void)
 {
-    const struct child_task task = {report_in_child, NULL, DEADLINE_MILLISECONDS, NULL, true};
+    const struct child_task task = {
+        .work = report_in_child, .milliseconds = DEADLINE_MILLISECONDS, .keeps_stderr = true};
     const char *failure = NULL;
     if (session.book == NULL || session.started == 0 || getpid() != session.process)
         return;

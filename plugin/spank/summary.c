@@ -2,6 +2,7 @@
 
 #include "report/usage.h"
 #include "request/lists.h"
+#include "rules/mode.h"
 #include "rules/refit.h"
 #include "spank/plugin.h"
 
@@ -46,7 +47,8 @@ struct node_uses collect_nodes(struct arena *arena, const struct mailbox *mailbo
 {
     const int64_t earliest = time(NULL) - milliseconds / 1000 - PROLOG_SECONDS;
     /* A folder that hangs costs these figures, and not the report. */
-    const struct child_task task = {empty_mailbox, mailbox, COLLECT_MILLISECONDS, NULL, false};
+    const struct child_task task = {
+        .work = empty_mailbox, .context = mailbox, .milliseconds = COLLECT_MILLISECONDS};
     const char *failure = NULL;
     const struct node_uses found = parse_node_uses(arena, child_run(arena, &task, &failure));
     struct node_uses nodes = {found.items, 0};
@@ -81,8 +83,7 @@ void publish_use(struct arena *arena, const struct rulebook *book, const struct 
     if (use->seconds < site->usage.min_runtime)
         return;
     log_usage(arena, &(struct log_source){plugin.syslog, PHASE_END, job_id}, site, job, use);
-    if (!site->usage.report || site->mode == MODE_AUDIT ||
-        parse_strictness(value_of(&job->request, OPT_HYGIENE)) == CHECK_OFF)
+    if (!site->usage.report || !tells_of_use(book, &job->request))
         return;
     struct text text = {.arena = arena};
     const struct lesson lesson = lesson_for(arena, book, use, job);

@@ -1,5 +1,6 @@
 /* Turns a step's samples into its node's record. All of it runs with the user's ids. */
 #include "request/lists.h"
+#include "rules/mode.h"
 #include "spank/latch.h"
 #include "spank/plugin.h"
 #include "spank/watch.h"
@@ -14,10 +15,7 @@ const struct rulebook *measuring_rulebook(struct arena *arena)
 {
     const char *failure = NULL; /* was logged as the job started */
     const struct rulebook *const book = load_rulebook(arena, &failure);
-    if (book == NULL || book->site->mode == MODE_OFF)
-        return NULL;
-    const struct usage_settings *const usage = &book->site->usage;
-    return usage->report || usage->history != NULL || usage->gpu_idle_time > 0 ? book : NULL;
+    return measures_jobs(book) ? book : NULL;
 }
 
 struct mailbox own_mailbox(struct arena *arena, const struct site *site)

@@ -57,7 +57,8 @@ static bool read_user(struct credentials *user)
 void run_as_user(void (*work)(struct arena *arena, const void *context, struct text *reply),
                  int64_t milliseconds, bool keeps_stderr)
 {
-    const struct child_task task = {work, NULL, milliseconds, &stepd.user, keeps_stderr};
+    const struct child_task task = {
+        .work = work, .milliseconds = milliseconds, .become = &stepd.user, .keeps_stderr = keeps_stderr};
     const char *failure = NULL;
     const char *const reply = child_run(&plugin.arena, &task, &failure);
     if (reply == NULL || *reply != '\0')
@@ -82,7 +83,8 @@ static void decide_what_to_sample(void)
     if (stepd.is_covered || (follows && latch_exists(LATCH_NOT_MEASURED, watch.latches)))
         return;
     const char *failure = NULL;
-    const struct child_task task = {tell_if_wanted, NULL, ASK_MILLISECONDS, &stepd.user, false};
+    const struct child_task task = {
+        .work = tell_if_wanted, .milliseconds = ASK_MILLISECONDS, .become = &stepd.user};
     const char *const wanted = or_else(child_run(&plugin.arena, &task, &failure), "");
     if (*wanted == '\0') {
         if (leads_node())
