@@ -8,6 +8,7 @@ enum { MOST_PARTITIONS_WEIGHED = 64, MOST_MOVES = 4 };
 struct candidate {
     const struct partition *partition;
     int64_t nodes;
+    bool takes_more; /* whole nodes, for a job that shared them */
 };
 
 bool moves_partition(const struct fix *fix)
@@ -34,10 +35,15 @@ static struct request request_after(struct arena *arena, const struct fix *fix, 
     return request;
 }
 
+static bool is_better(struct candidate a, struct candidate b)
+{
+    return b.partition == NULL || (a.takes_more != b.takes_more ? b.takes_more : a.nodes > b.nodes);
+}
+
 static void rank(struct candidate best[MOST_MOVES], struct candidate candidate)
 {
     for (size_t i = 0; i < MOST_MOVES; i++) {
-        if (candidate.nodes > best[i].nodes) {
+        if (is_better(candidate, best[i])) {
             memmove(&best[i + 1], &best[i], (MOST_MOVES - i - 1) * sizeof *best);
             best[i] = candidate;
             return;
@@ -62,6 +68,9 @@ const struct fix *partition_moves(const struct trials *trials, const struct resu
     struct arena *const arena = trials->arena;
     const struct site *const site = trials->book->site;
     const struct request request = request_after(arena, fix, from->job);
+    const struct partition *const own =
+        finding->partition != NULL ? site_partition(site, finding->partition) : NULL;
+    const bool shares = own != NULL && !own->whole_node && number_of(&request, OPT_EXCLUSIVE) == 0;
     struct candidate best[MOST_MOVES] = {0};
     size_t weighed = 0;
     for (size_t i = 0; i < site->partition_count && weighed < MOST_PARTITIONS_WEIGHED; i++) {
@@ -71,8 +80,9 @@ const struct fix *partition_moves(const struct trials *trials, const struct resu
             continue;
         weighed++;
         const struct fit fit = fit_request(arena, site, other, &request);
-        if (fit.smallest != NULL && (fit.smallest->kind->gpus == 0 || uses_gpus(&request)))
-            rank(best, (struct candidate){other, most(fit.fitting_nodes, 1)});
+        if (fit.smallest != NULL && (fit.smallest->kind->gpus == 0 || uses_gpus(&request)) &&
+            fit.nodes.low >= other->slurm.min_nodes)
+            rank(best, (struct candidate){other, fit.fitting_nodes, shares && other->whole_node});
     }
     struct fix *moves = NULL;
     for (size_t i = MOST_MOVES; i > 0; i--)

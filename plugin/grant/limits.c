@@ -58,7 +58,9 @@ static struct breach partition_breach(const struct inquiry *inquiry)
     /* Slurm holds the upper end of a range against the limit too. */
     const int64_t nodes =
         most(inquiry->amounts.nodes.low, request->option[OPT_NODES].upper > 0 ? demand->nodes.high : 0);
-    const int64_t cpus = cpus_for_tasks(request, demand, demand->node_tasks);
+    const int64_t widest = terms->max_nodes > 0 && !lifts.max_nodes ? terms->max_nodes : demand->tasks;
+    const int64_t cpus =
+        cpus_for_tasks(request, demand, most(demand->node_tasks, divide_up(demand->tasks, widest)));
     if (terms->max_nodes > 0 && !lifts.max_nodes && nodes > terms->max_nodes)
         return of_partition(inquiry, "MaxNodes", (struct limit){LIMIT_PER_JOB, "node", terms->max_nodes},
                             nodes);
@@ -129,8 +131,13 @@ struct breach find_breach(struct arena *arena, const struct site *site, const st
 {
     if (site->facts == NULL || partition == NULL || fit->smallest == NULL)
         return (struct breach){0};
-    const struct inquiry inquiry = {arena, partition, request,
-                                    fit,   standing,  amounts_of(arena, site, partition, request, fit)};
+    struct amounts amounts = amounts_of(arena, site, partition, request, fit);
+    /* Slurm widens a job that names no node count to the partition's MinNodes. */
+    if (!states(request, OPT_NODES) && !standing->may_lift.min_nodes) {
+        amounts.nodes.low = most(amounts.nodes.low, partition->slurm.min_nodes);
+        amounts.most_packed_nodes = most(amounts.most_packed_nodes, partition->slurm.min_nodes);
+    }
+    const struct inquiry inquiry = {arena, partition, request, fit, standing, amounts};
     struct breach breach = partition_breach(&inquiry);
     for (size_t i = 0; i < standing->limit_count && breach.setting == NULL; i++)
         breach = account_breach(&inquiry, &standing->limits[i]);

@@ -1,5 +1,5 @@
 #include "grant/limits.h"
-#include "rules/rule.h"
+#include "rules/proposals.h"
 
 static bool counts_minutes(enum limit_kind kind)
 {
@@ -88,14 +88,15 @@ static void propose_fewer_cpus(const struct subject *subject, struct finding *fi
                         "--nodes=" I64 " --ntasks=" I64 " --ntasks-per-node=" I64,
                         divide_up(demand->tasks, per_node), demand->tasks, per_node);
     }
-    if (demand->cpus_per_task > 1 && on_each >= tasks)
+    if (on_each >= tasks && on_each / tasks < demand->cpus_per_task)
         propose_options(subject, finding, "if fewer threads will do", "--cpus-per-task=" I64,
                         on_each / tasks);
-    const int64_t in_all = limit->value / threads * threads / demand->cpus_per_task;
-    if (limit->kind != LIMIT_PER_NODE && in_all > 0 && states(subject->request, OPT_NTASKS))
+    const int64_t in_all = limit->value / threads * threads / subject->fit.task_cpus;
+    if (limit->kind != LIMIT_PER_NODE && in_all > 0 && in_all < demand->tasks &&
+        states(subject->request, OPT_NTASKS))
         fix_options(propose(subject, finding, FIX_OFFERED, "if fewer tasks will do"), "--ntasks=" I64,
                     in_all);
-    else if (tasks > 1 && on_each >= demand->cpus_per_task)
+    else if (on_each >= demand->cpus_per_task && on_each / demand->cpus_per_task < tasks)
         fix_options(propose(subject, finding, FIX_OFFERED, "if fewer tasks will do"), "%s",
                     task_options(subject, nodes, on_each / demand->cpus_per_task));
 }
@@ -147,6 +148,33 @@ static void propose_less(const struct subject *subject, struct finding *finding,
         propose_gpus(subject, finding, breach);
 }
 
+/* A limit on nodes caps a job that names no count, which Slurm may then find no room for. */
+static const char *outcome(const struct subject *subject, const struct binding *binding)
+{
+    if (binding->holder != OF_PARTITION && subject->standing.denies)
+        return "Slurm will refuse the job";
+    return binding->holder == OF_PARTITION ||
+                   (same(binding->limit.resource, "node") && !states(subject->request, OPT_NODES))
+               ? "the job will be refused, or will wait for ever"
+               : "Slurm will accept the job, and it will wait for ever";
+}
+
+/* What the user never chose is changed first. */
+static void propose_ways(const struct subject *subject, struct finding *finding, const struct breach *breach)
+{
+    const struct limit *const limit = &breach->binding.limit;
+    const bool time_is_unasked = limit->kind == LIMIT_WALL && !states(subject->request, OPT_TIME);
+    if (time_is_unasked)
+        propose_less(subject, finding, breach);
+    if (same(limit->resource, "cpu") && limit->kind != LIMIT_MINIMUM && !counts_minutes(limit->kind) &&
+        subject->fit.demand.cpus <= limit->value)
+        propose_sharing(subject, finding, false);
+    propose_other_standing(subject, finding);
+    propose_other_partition(subject, finding, NULL);
+    if (limit->kind != LIMIT_MINIMUM && !time_is_unasked)
+        propose_less(subject, finding, breach);
+}
+
 static bool check(const struct subject *subject, struct finding *finding)
 {
     const struct request *const request = subject->request;
@@ -161,13 +189,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     point_at(subject, finding, option_behind(request, limit));
     finding->doubtful = breach.may_pass || states(request, OPT_RESERVATION);
     finding->message = describe(subject, &breach);
-    finding->cost = breach.binding.holder == OF_PARTITION ? "the job will be refused, or will wait for ever"
-                    : subject->standing.denies            ? "Slurm will refuse the job"
-                                               : "Slurm will accept the job, and it will wait for ever";
-    propose_other_standing(subject, finding);
-    propose_other_partition(subject, finding, NULL);
-    if (limit->kind != LIMIT_MINIMUM)
-        propose_less(subject, finding, &breach);
+    finding->cost = outcome(subject, &breach.binding);
+    propose_ways(subject, finding, &breach);
     as_fallback(propose_in_words(subject, finding, "%s",
                                  limit->kind == LIMIT_MINIMUM ? "ask for at least that much"
                                  : limit->value > 0           ? "split the work into smaller jobs"

@@ -10,10 +10,12 @@ static bool check(const struct subject *subject, struct finding *finding)
         (shortest > 0 && shortest <= maximum))
         return false;
     point_at(subject, finding, OPT_TIME);
+    const char *const holder =
+        maximum < subject->partition->policy.max_time ? "its QOS or account" : partition_name(subject);
     finding->message =
         format(subject->arena, "this job asks for %s, and %s allows %s",
                minutes == NO_TIME_LIMIT ? "unlimited time" : minutes_in_words(subject->arena, minutes),
-               partition_name(subject), minutes_in_words(subject->arena, maximum));
+               holder, minutes_in_words(subject->arena, maximum));
     finding->cost = "the job will be refused, or will wait for ever";
     propose_other_partition(subject, finding, "which allows it");
     propose_options(subject, finding, "and continue from a checkpoint in a second job", "--time=%s",
