@@ -13,5 +13,7 @@ void tell(const struct doctor *doctor, const char *verdict, const char *message)
 /* Returns false. `fix` may be NULL. */
 bool fail(struct doctor *doctor, const char *message, const char *fix);
 
+/* doctor_names.c */
+void check_own_rules(struct doctor *doctor, const struct site *site);
 /* doctor_site.c. `site` is NULL if its file is not valid. Returns whether the controller answers. */
 bool compare_with_cluster(struct doctor *doctor, const struct site *site);

@@ -111,6 +111,8 @@ static void compare_file(struct doctor *doctor, const struct site *site, const s
 bool compare_with_cluster(struct doctor *doctor, const struct site *site)
 {
     struct survey survey = {0};
+    if (site != NULL)
+        check_own_rules(doctor, site);
     if (site != NULL && site->facts != NULL)
         check_age(doctor, site->facts);
     const char *const failure = survey_cluster(doctor->arena, &survey);

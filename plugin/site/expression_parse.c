@@ -65,14 +65,22 @@ static size_t word_length(const char *at)
 
 static _Noreturn void expected(struct parser *parser, const char *what)
 {
-    static const char slips[][2][8] = {{"and", "&&"}, {"or", "||"}, {"not", "!"}, {"=", "=="},
-                                       {"&", "&&"},   {"|", "||"},  {"~", "!="},  {"\"", "'"}};
+    static const char slips[][2][24] = {{"not in", "!(x in [...])"},
+                                        {"=~", "matches(x, 'pattern')"},
+                                        {"and", "&&"},
+                                        {"or", "||"},
+                                        {"not", "!"},
+                                        {"=", "=="},
+                                        {"&", "&&"},
+                                        {"|", "||"},
+                                        {"~=", "!="},
+                                        {"\"", "'"}};
     const char *const at = next_token(parser);
-    const char *const found =
-        arena_copy(parser->arena, at, word_length(at) > 0 ? word_length(at) : *at != '\0');
-    for (size_t i = 0; i < COUNT_OF(slips); i++)
-        if (strcasecmp(found, slips[i][0]) == 0)
-            reject(parser, at, "write %s in place of %s", slips[i][1], found);
+    for (size_t i = 0; i < COUNT_OF(slips); i++) {
+        const size_t length = strlen(slips[i][0]);
+        if (strncasecmp(at, slips[i][0], length) == 0 && word_length(at + length - 1) <= 1)
+            reject(parser, at, "write %s in place of %.*s", slips[i][1], (int)length, at);
+    }
     reject(parser, at, "expected %s, not %s", what,
            *at != '\0' ? format(parser->arena, "\"%.20s\"", at) : "the end");
 }
@@ -169,12 +177,33 @@ static const char *parse_argument(struct parser *parser, enum job_field field)
     const char *argument = parse_text(parser);
     if (field == JOB_GIVEN || field == JOB_OPTION) {
         argument += strspn(argument, "-");
+        if (strlen(argument) == 1)
+            reject(parser, start, "write the option's long name, such as 'account' for -A");
         if (!is_slurm_option(argument))
             reject(parser, start, "Slurm has no option --%.60s; did you mean '%s'?", argument,
                    nearest_word(slurm_option_names(parser->arena), argument));
     }
     need(parser, ')');
     return argument;
+}
+
+/* Slurm's own names for things are too far from the fields' to be found by their spelling. */
+static const char *meant_by(struct arena *arena, const char *name)
+{
+    static const char aliases[][2][48] = {{"mem memory min_mem_per_node pn_min_memory", "memory_per_node"},
+                                          {"time_limit timelimit walltime", "time"},
+                                          {"cores min_cpus", "cpus"},
+                                          {"gres", "gpus"},
+                                          {"name", "job_name"},
+                                          {"queue", "partition"},
+                                          {"features", "constraint"},
+                                          {"group", "in_group"}};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (listed(aliases[i][0], name))
+            return aliases[i][1];
+    struct words known = field_words(arena, JOB_FIELDS);
+    words_add(arena, &known, "matches");
+    return nearest_word(known, name);
 }
 
 static struct expression *parse_name(struct parser *parser)
@@ -196,10 +225,8 @@ static struct expression *parse_name(struct parser *parser)
     if (listed_span("matches", start, length))
         return parse_matches(parser);
     const char *const name = arena_copy(parser->arena, start, length);
-    struct words known = field_words(parser->arena, JOB_FIELDS);
-    words_add(parser->arena, &known, "matches");
     reject(parser, start, "unknown name \"%.60s\"; did you mean \"%s\"? Text goes in single quotes", name,
-           nearest_word(known, name));
+           meant_by(parser->arena, name));
 }
 
 static struct expression *parse_literal_or_name(struct parser *parser)
@@ -234,16 +261,40 @@ static bool is_zero(const struct expression *node)
     return node->operation == OP_LITERAL && node->type == TYPE_NUMBER && node->value.high <= 0;
 }
 
+/* A year, or a year and a month, sorts rightly too. */
+static bool is_date(const char *text)
+{
+    static const char shape[] = "0000-00-00";
+    size_t i = 0;
+    while (shape[i] != '\0' && (shape[i] == '0' ? is_digit(text[i]) : text[i] == '-'))
+        i++;
+    return text[i] == '\0' && shape[i] != '0';
+}
+
+/* Text that the field can never hold would make a rule fire always, or never. */
+static void need_possible(struct parser *parser, const char *where, const struct expression *field,
+                          const struct expression *literal)
+{
+    if (field->operation != OP_FIELD || literal->operation != OP_LITERAL || literal->type != TYPE_TEXT)
+        return;
+    const char *const text = literal->value.text;
+    if (field->field == JOB_COMMAND && !listed("sbatch salloc srun", text))
+        reject(parser, where, "command is 'sbatch', 'salloc' or 'srun', never '%.60s'", text);
+    if (field->field == JOB_TODAY && !is_date(text))
+        reject(parser, where, "write a date as '2026-01-05', not '%.60s'", text);
+}
+
 static void need_comparable(struct parser *parser, const char *where, const struct expression *left,
                             const struct expression *right)
 {
+    need_possible(parser, where, left, right);
+    need_possible(parser, where, right, left);
     if (left->type == right->type || (is_quantity(left) && is_zero(right)) ||
         (is_zero(left) && is_quantity(right)))
         return;
-    const bool lacks_unit =
-        is_quantity(left) && is_quantity(right) && (left->type == TYPE_NUMBER || right->type == TYPE_NUMBER);
+    const bool has_units = left->type >= TYPE_SIZE || right->type >= TYPE_SIZE;
     reject(parser, where, "%s cannot be compared with %s%s", type_names[left->type], type_names[right->type],
-           lacks_unit ? "; sizes are written as 250G, and times as 30m, 4h or 1d" : "");
+           has_units ? "; sizes are written as 250G, and times as 30m, 4h or 1d" : "");
 }
 
 static const struct expression *parse_list(struct parser *parser, const struct expression *subject)

@@ -2,12 +2,14 @@
  * quote, and differs by release on octal numbers, large numbers and trailing commas. */
 #include "site/syntax.h"
 
+#include <strings.h>
+
 enum { DEEPEST_NESTING = 8, MOST_DIGITS = 9 };
 
 struct scan {
     const char *at;
     char *out;
-    char *comma; /* the last character written, if it is a comma */
+    char *last; /* where the last token was written, or NULL */
     uint32_t line, last_line;
     int depth;
 };
@@ -33,7 +35,7 @@ static const char *copy_string(struct scan *scan)
     while (*(end += strcspn(end, "\"\\\n")) == '\\')
         end += end[1] != '\0' && end[1] != '\n' ? 2 : 1;
     if (*end != '"')
-        return "this quote is not closed on its line";
+        return "this quote is not closed on its line; to go on, close it and open another on the next";
     scan->out = mempcpy(scan->out, scan->at, (size_t)(end + 1 - scan->at));
     scan->at = end + 1;
     return NULL;
@@ -54,12 +56,34 @@ static const char *copy_number(struct scan *scan)
     return NULL;
 }
 
+/* Common mistakes, of which libconfig would say only "syntax error". `before` starts the token before. */
+static const char *slip_between(char before, const char *at)
+{
+    size_t length = 0;
+    while (is_name_char(at[length]) || at[length] == '-')
+        length++;
+    const bool is_truth =
+        (length == 4 && strncasecmp(at, "true", 4) == 0) || (length == 5 && strncasecmp(at, "false", 5) == 0);
+    if (before == '}' && *at == '{')
+        return "a comma is missing before this {";
+    if (before == '[' && *at == '{')
+        return "a list of { } groups goes in ( ), not in [ ]";
+    if (before == '"' && length > 0 && at[length] == '"')
+        return "inside double quotes, text goes in single ones, as in \"qos == 'long'\"";
+    if (before == '=' && is_name_char(*at) && !is_digit(*at) && !is_truth)
+        return "a value is a number, true, false, or text in double quotes";
+    return NULL;
+}
+
 static const char *copy_token(struct scan *scan)
 {
     const char c = *scan->at;
-    char *const comma = scan->comma;
-    scan->comma = c == ',' ? scan->out : NULL;
+    char *const last = scan->last;
+    const char *const slip = last != NULL ? slip_between(*last, scan->at) : NULL;
+    scan->last = scan->out;
     scan->last_line = scan->line;
+    if (slip != NULL)
+        return slip;
     if (c == '"')
         return copy_string(scan);
     if (is_digit(c))
@@ -72,8 +96,8 @@ static const char *copy_token(struct scan *scan)
         return "brackets are nested too deeply; is a closing one missing?";
     if (c == ')' || c == ']' || c == '}') {
         scan->depth--;
-        if (comma != NULL)
-            *comma = ' ';
+        if (last != NULL && *last == ',')
+            *last = ' ';
     }
     do
         *scan->out++ = *scan->at++;

@@ -83,3 +83,24 @@ def test_explain(tmp_path):
     status, page, _ = hygiene("explain", f"--config={tmp_path}/site", "own")
     assert (status, [part in page for part in ("given('comment')", "drop it", "https://example.org/x")]) == (0, [True] * 3)
     assert re.search(r"^own +error ", hygiene("explain", f"--config={tmp_path}/site")[1], re.MULTILINE)
+
+
+def test_doctor_notes_names_that_the_cluster_lacks(tmp_path):
+    config = tmp_path / "hygiene.conf"
+    config.write_text(
+        f'facts = "{ROOT}/tests/fuzz/seeds/facts/cluster.facts";\n'
+        """routes = ({ partition = "shared"; }, { when = "gpu_type in ['A100', 'h100', '']"; partition = "gpu"; });
+site_rules = (
+  { id = "a"; message = "m"; when = "partition in ['week', 'spare', 'weak'] && !('lnog' == qos || qos == 'LONG')"; },
+  { id = "b"; message = "m"; when = "account != 'lab' && account != 'lba' && !in_group('no such') && user != 'root'"; });
+"""
+    )
+    out = hygiene("doctor", f"--config={config}")[1]
+    assert re.findall(r"^note +(.*) names the (.*), which", out, re.MULTILINE) == [
+        ("route 2", "GPU type 'h100'"),
+        ("site rule a", "partition 'weak'"),
+        ("site rule a", "QOS 'lnog'"),
+        ("site rule b", "account 'lba'"),
+        ("site rule b", "group 'no such'"),
+    ]
+    assert 'route 1 has no "when"' in out
