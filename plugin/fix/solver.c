@@ -160,7 +160,8 @@ static void add_tried(struct plan *plan, const struct share *share, struct advic
         struct result outcome;
         if (i > 0 && !way->is_first_step && !goes_with(plan, others, way, plan->agreed.findings, &outcome))
             continue;
-        const char *const title = draft_in_words(arena, &way->outcome.draft, plan->search.trials.job);
+        const char *const title =
+            draft_in_words(arena, &way->outcome.draft, plan->search.trials.job, share->finding->place.source);
         add_cure(arena, advice,
                  (struct cure){way->remainder != NULL ? format(arena, "%s; then %s", title, way->remainder)
                                                       : title,

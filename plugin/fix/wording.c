@@ -2,6 +2,12 @@
 
 enum { LONGEST_WHOLE_LINE = 72 };
 
+/* What the reader has before them. */
+struct reader_view {
+    const struct job *job;
+    const struct source *quoted; /* the file of the finding's line, or NULL */
+};
+
 static bool is_blank(char c)
 {
     return is_one_of(c, " \t\r\n");
@@ -50,15 +56,17 @@ static const char *changed_words(struct arena *arena, const char *line, size_t s
 }
 
 static const char *line_name(struct arena *arena, const struct source *source, uint32_t offset,
-                             const struct job *job)
+                             const struct reader_view *view)
 {
-    const bool in_script = job->script != NULL && is_same_file(source, &job->script->source);
-    return format(arena, "line %u%s%s", line_number(source, offset), in_script ? "" : " of ",
-                  in_script ? "" : source->name);
+    const bool is_obvious = view->job->script != NULL && is_same_file(source, &view->job->script->source) &&
+                            (view->quoted == NULL || is_same_file(source, view->quoted));
+    return format(arena, "line %u%s%s", line_number(source, offset), is_obvious ? "" : " of ",
+                  is_obvious ? "" : source->name);
 }
 
 /* For the splices of one line. */
-static const char *changed_line(struct arena *arena, const struct edited_file *file, const struct job *job)
+static const char *changed_line(struct arena *arena, const struct edited_file *file,
+                                const struct reader_view *view)
 {
     const struct source *const source = file->original;
     const struct splice *const first = &file->splices[0];
@@ -75,12 +83,13 @@ static const char *changed_line(struct arena *arena, const struct edited_file *f
     const char *const whole = trimmed(arena, text_string(&line), 0, line.length);
     const char *const part = changed_words(arena, text_string(&line), first->start - from, end,
                                            first->start == first->end || *first->text == '\0');
-    const char *const name = line_name(arena, source, first->start, job);
-    if (is_command_line(job) && source->path == NULL)
+    const char *const name = line_name(arena, source, first->start, view);
+    if (is_command_line(view->job) && source->path == NULL)
         return format(arena, "use %s", in_quotes(arena, part));
     if (strlen(whole) <= LONGEST_WHOLE_LINE && strstr(text_string(&line), "\\\n") == NULL)
         return format(arena, "change %s to %s", name, in_quotes(arena, whole));
-    if (file->count == 1 && first->end > first->start && *first->text != '\0' && *part != '-')
+    if (file->count == 1 && first->end > first->start && *first->text != '\0' &&
+        (*part != '-' || strpbrk(part, "\"'") != NULL))
         return format(arena, "replace %s with %s in %s",
                       in_quotes(arena, trimmed(arena, source->text, first->start, first->end)),
                       in_quotes(arena, first->text), name);
@@ -100,7 +109,7 @@ static bool deletes_lines(const struct source *source, const struct splice *spli
 }
 
 static const char *added_lines(struct arena *arena, const struct source *source, const struct splice *splice,
-                               const struct job *job)
+                               const struct reader_view *view)
 {
     const struct words lines = words_split(arena, splice->text, "\r\n");
     const bool below = splice->follows_line && splice->start > 0;
@@ -108,28 +117,30 @@ static const char *added_lines(struct arena *arena, const struct source *source,
     for (size_t i = 0; i < lines.count; i++)
         text_item(&quoted, ", then ", in_quotes(arena, lines.items[i] + strspn(lines.items[i], " \t")));
     return format(arena, "add %s %s %s", text_string(&quoted), below ? "below" : "above",
-                  line_name(arena, source, splice->start - below, job));
+                  line_name(arena, source, splice->start - below, view));
 }
 
 static void add_file(struct arena *arena, struct words *phrases, const struct edited_file *file,
-                     const struct job *job)
+                     const struct reader_view *view)
 {
     const struct source *const source = file->original;
     for (size_t first = 0, next = 1; first < file->count; first = next++) {
         const struct splice *const splice = &file->splices[first];
-        if (splice->is_titled)
+        /* A title also tells of the word that was put right before its own. */
+        if (splice->is_titled || (next < file->count && splice[1].is_titled &&
+                                  splice[1].start == splice->start && !adds_lines(source, splice)))
             continue;
         if (adds_lines(source, splice)) {
-            words_add(arena, phrases, added_lines(arena, source, splice, job));
+            words_add(arena, phrases, added_lines(arena, source, splice, view));
         } else if (deletes_lines(source, splice)) {
             words_add(arena, phrases,
-                      format(arena, "delete %s", line_name(arena, source, splice->start, job)));
+                      format(arena, "delete %s", line_name(arena, source, splice->start, view)));
         } else {
             while (next < file->count && file->splices[next].start < line_after(source, splice->start) &&
                    !adds_lines(source, &file->splices[next]))
                 next++;
             words_add(arena, phrases,
-                      changed_line(arena, &(struct edited_file){source, splice, next - first}, job));
+                      changed_line(arena, &(struct edited_file){source, splice, next - first}, view));
         }
     }
 }
@@ -167,14 +178,16 @@ static void add_options(struct arena *arena, struct words *phrases, const struct
         words_add(arena, phrases, format(arena, "remove \"%s\"", gone.bytes));
 }
 
-const char *draft_in_words(struct arena *arena, const struct draft *draft, const struct job *job)
+const char *draft_in_words(struct arena *arena, const struct draft *draft, const struct job *job,
+                           const struct source *quoted)
 {
+    const struct reader_view *const view = &(struct reader_view){job, quoted};
     struct words phrases = {0};
     for (size_t i = 0; i < draft->titles.count; i++)
         words_add(arena, &phrases, draft->titles.items[i]);
     add_options(arena, &phrases, draft, &job->request);
     for (size_t i = 0; i < draft->file_count; i++)
-        add_file(arena, &phrases, &draft->files[i], job);
+        add_file(arena, &phrases, &draft->files[i], view);
     struct text text = {.arena = arena};
     for (size_t i = 0; i < phrases.count; i++)
         text_item(&text, i + 1 < phrases.count ? ", " : " and ", phrases.items[i]);

@@ -2,7 +2,8 @@
 
 usage: advice.py [--seed=N] [--count=N] [--jobs=FOLDER] [--public=FOLDER] [--misses=FILE]
 
---jobs names a folder with a jobs.tsv (name, site, expect) and a folder for each name that holds job.sh.
+--jobs names a folder with a jobs.tsv (name, site, expect) and a folder for each name that holds job.sh;
+tests/jobs unless it is given.
 --public names a folder of other people's scripts, which are only tested for harm.
 """
 
@@ -156,7 +157,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--jobs", type=Path)
+    parser.add_argument("--jobs", type=Path, default=ROOT / "tests/jobs")
     parser.add_argument("--public", type=Path)
     parser.add_argument("--misses", type=argparse.FileType("w"), default="/dev/null")
     arguments = parser.parse_args()
@@ -167,8 +168,7 @@ def main() -> int:
             if site in MESSY_SITES:
                 run_messy(bench, site, arguments.seed, arguments.count // len(MESSY_SITES))
             run_cases(bench, site)
-            if arguments.jobs:
-                run_jobs(bench, site, arguments.jobs)
+            run_jobs(bench, site, arguments.jobs)
             if arguments.public and site in ("graham", "niagara"):
                 run_public(bench, arguments.public)
     return 0 if report(tally) else 1

@@ -66,7 +66,7 @@ static void propose_fixes(const struct subject *subject, struct finding *finding
         propose_in_words(subject, finding,
                          "leave CUDA_VISIBLE_DEVICES as Slurm sets it, if the program can use them all");
     else if (used > 0)
-        propose_in_words(subject, finding, "start one process for each GPU");
+        as_fallback(propose_in_words(subject, finding, "start one process for each GPU"));
 }
 
 /* With no GPU in use, the run that best shows why. */

@@ -80,8 +80,8 @@ static bool check(const struct subject *subject, struct finding *finding)
              !copies_same_work(subject, run, finding)))
             continue;
         finding->place = run->launch->place;
-        propose_in_words(subject, finding, "start %s once%s", run->program,
-                         run->does.gpu_ranks.basis != NO_BASIS ? " on each node" : "");
+        as_fallback(propose_in_words(subject, finding, "start %s once%s", run->program,
+                                     run->does.gpu_ranks.basis != NO_BASIS ? " on each node" : ""));
         return true;
     }
     return false;

@@ -56,7 +56,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->cost = "the job is killed for lack of memory as soon as the program takes what it was promised";
     const int64_t units = times(each, granted) / taken * USABLE_PERCENT / 100 / most(does->memory_unit, 1);
     if (units > 0)
-        fix_count(propose(subject, finding, FIX_CHOICE, NULL), does->memory, units);
+        fix_count(propose(subject, finding, FIX_CHOICE, NULL), does->memory,
+                  units > 1000 ? units - units % 100 : units);
     propose_more(subject, finding, granted, taken);
     return true;
 }

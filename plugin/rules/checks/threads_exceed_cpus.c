@@ -96,6 +96,7 @@ static void propose_fewer_threads(const struct subject *subject, struct finding 
 {
     const struct count *const width = &widest->does.width;
     struct fix *const fix = propose(subject, finding, FIX_CHOICE, NULL);
+    fix->is_fallback = widest->source == THREADS_WHOLE_MACHINE; /* to letting its own variable through */
     for (size_t i = 0; i < subject->work.run_count; i++)
         if (run_exceeds(subject, subject->work.runs[i]))
             narrow(subject, fix, subject->work.runs[i]);
