@@ -42,12 +42,14 @@ static int64_t own_cpu_microseconds(void)
 }
 
 /* Often at first, then seldom; and never so often that it costs more than its share. */
-static void pause_sampling(int64_t cpu_at_start)
+static void pause_sampling(int64_t cpu_at_start, int64_t *due)
 {
     const int64_t elapsed = monotonic_milliseconds() - watch.started;
     const int64_t spent = own_cpu_microseconds() - cpu_at_start - FREE_CPU_MICROSECONDS;
     const int64_t usual = least(most(elapsed / 20, SHORTEST_PAUSE), LONGEST_PAUSE);
-    (void)poll(NULL, 0, (int)least(most(usual, spent * TIME_PER_CPU_TIME / 1000 - elapsed), INT32_MAX));
+    const int64_t pause = least(most(usual, spent * TIME_PER_CPU_TIME / 1000 - elapsed), INT32_MAX);
+    *due = watch.started + elapsed + pause;
+    (void)poll(NULL, 0, (int)pause);
 }
 
 static void add_reading(struct gpu_tally *tally, struct card_reading reading, int64_t milliseconds)
@@ -69,7 +71,7 @@ void sample_gpus(struct arena *arena)
     const struct gpu_grant grant = own_gpus(arena);
     const card_set own = match_cards(&cards, &grant);
     const int64_t cpu_at_start = own_cpu_microseconds();
-    for (int64_t last = watch.started; own != 0; pause_sampling(cpu_at_start)) {
+    for (int64_t last = watch.started; own != 0; pause_sampling(cpu_at_start, &samples->gpus_due)) {
         const int64_t now = monotonic_milliseconds();
         bool may_be_busy = samples->gpu_busy_at == 0;
         for (const struct card *card = cards.items; card < cards.items + cards.count; card++) {
@@ -177,12 +179,11 @@ void sample_node(struct arena *arena)
     const bool speaks = book != NULL && speaks_for_job(arena, book->site);
     const struct arena_mark mark = arena_mark(arena);
     const int64_t cpu_at_start = own_cpu_microseconds();
-    for (int64_t last_post = 0; book != NULL; pause_sampling(cpu_at_start)) {
+    for (int64_t last_post = 0; book != NULL; pause_sampling(cpu_at_start, &samples->memory_due)) {
         if (watch.kind == STEP_EXTERN && samples->posted.since == 0 &&
             latch_exists(LATCH_NODE_COVERED, watch.latches))
             return;
         follow_memory(&samples->memory, read_memory(arena, &watch.cgroup));
-        samples->memory_read_at = monotonic_milliseconds();
         if (speaks && !samples->told_of_idle_gpus)
             tell_if_gpus_idle(arena, book);
         if (!samples->is_closed && is_post_due(arena, book->site, last_post)) {

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_GAP_MILLISECONDS = 30000, LOCK_RETRY_MILLISECONDS = 5, MEGABYTE = 1 << 20 };
+enum { OVERDUE_MILLISECONDS = 30000, LOCK_RETRY_MILLISECONDS = 5, MEGABYTE = 1 << 20 };
 
 const struct rulebook *measuring_rulebook(struct arena *arena)
 {
@@ -46,9 +46,9 @@ static void add_grant(struct arena *arena, struct node_use *use)
     use->gpus = watch.kind != STEP_EXTERN ? (int64_t)own_gpus(arena).numbers.count : 0;
 }
 
-static bool broke_off(int64_t last_reading, int64_t now)
+static bool broke_off(int64_t due, int64_t now)
 {
-    return now - most(last_reading, watch.started) > LONGEST_GAP_MILLISECONDS;
+    return now - most(due, watch.started) > OVERDUE_MILLISECONDS;
 }
 
 /* One process's peak is exact and cannot fall between two samples. */
@@ -58,8 +58,8 @@ static void add_memory(struct node_use *use, int64_t now)
     if (watch.ending.at > 0)
         follow_memory(&peak, watch.ending.memory);
     use->peak_megabytes = most(divide_up(peak.bytes, MEGABYTE), watch.ending.largest_process_megabytes);
-    use->lacks_memory = watch.ending.at > 0 &&
-                        (watch.ending.memory.needed < 0 || broke_off(watch.samples->memory_read_at, now));
+    use->lacks_memory =
+        watch.ending.at > 0 && (watch.ending.memory.needed < 0 || broke_off(watch.samples->memory_due, now));
 }
 
 /* Without a cgroup, only processes that were waited for are counted, and a signal cuts the waiting short. */
@@ -85,7 +85,7 @@ static void add_gpus(struct node_use *use, int64_t now)
         use->gpu[i].watched_milliseconds += rest;
         use->gpu[i].busy_percent_milliseconds += rest * most(samples->last_percent[i], 0);
     }
-    use->lacks_gpus |= watch.ending.at > 0 && watch.samples_gpus && broke_off(samples->gpus_read_at, now);
+    use->lacks_gpus |= watch.ending.at > 0 && watch.samples_gpus && broke_off(samples->gpus_due, now);
 }
 
 struct node_use own_use(struct arena *arena)

@@ -18,7 +18,8 @@ enum step_kind {
 /* Memory that the user's processes share. Root never reads it. */
 struct samples {
     struct memory_peak memory;
-    int64_t memory_read_at, gpus_read_at; /* monotonic milliseconds */
+    int64_t gpus_read_at;         /* monotonic milliseconds */
+    int64_t memory_due, gpus_due; /* the next readings, likewise */
     struct gpu_tally gpu[MOST_GPUS];
     int64_t last_percent[MOST_GPUS];
     int64_t gpu_busy_at; /* seconds since 1970 */

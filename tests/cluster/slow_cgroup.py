@@ -13,7 +13,16 @@ from conftest import findings, fresh
 from measuring import advice, samplers, stand_in, switch_on
 
 VERSION = os.environ["HYGIENE_CGROUP"]
-HOLD = "import sys, time\nheld = b'x' * (int(sys.argv[1]) << 20)\nwhile time.process_time() < 1.1: pass\ntime.sleep(int(sys.argv[2]))\n"
+# Holds so many megabytes for a second of CPU time, and until so many processes in all have done that.
+HOLD = """import os, sys, time
+held = b'x' * (int(sys.argv[1]) << 20)
+while time.process_time() < 1.1:
+    pass
+marks = 'held-' + os.environ['SLURM_JOB_ID']
+os.makedirs(f'{marks}/{os.getpid()}')
+while len(os.listdir(marks)) < int(sys.argv[2]):
+    time.sleep(0.2)
+"""
 AFFINITY = "grep Cpus_allowed_list /proc/self/status"
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 NODE = "Sockets=1 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=12000 Gres=gpu:2"
@@ -71,7 +80,7 @@ def peak(job):
 
 
 def test_report_and_note_on_resubmission(slurm):
-    slurm.script("#SBATCH -N1 -n2 --mem=10G\npython3 hold.py 200 5 &\nsrun -n1 python3 hold.py 200 5\nwait")
+    slurm.script("#SBATCH -N1 -n2 --mem=10G\npython3 -IS hold.py 200 2 &\nsrun -n1 python3 -IS hold.py 200 2\nwait")
     jobs = [run(slurm, "job.sh") for _ in range(2)]
     assert 400 <= peak(jobs[1]) < 480 and "of CPU time on 2 cores" in jobs[1].output
     again = slurm.run(f"{NOBODY} sbatch -H job.sh").stderr
@@ -96,7 +105,7 @@ def test_short_peak_of_several_processes_is_seen(slurm):
 
 @pytest.mark.parametrize(
     "options, command",
-    [("", "exec python3 hold.py 200 0"), ("", "srun python3 hold.py 200 0; echo finished"), ("-N2", "srun -N1 -n1 -w n2 python3 hold.py 200 0; echo finished")],
+    [("", "exec python3 -IS hold.py 200 0"), ("", "srun python3 -IS hold.py 200 0; echo finished"), ("-N2", "srun -N1 -n1 -w n2 python3 -IS hold.py 200 0; echo finished")],
     ids=["script", "step", "step on another node"],
 )
 def test_out_of_memory_is_told_to_ask_for_more(slurm, options, command):
@@ -131,7 +140,7 @@ def test_step_warning_comes_exactly_when_cpus_are_lost(slurm, options, confined)
 
 @WITH_AND_WITHOUT_EXTERN_STEP
 def test_two_nodes_are_added_up(slurm):
-    slurm.script("srun sh -c 'python3 hold.py $((100 + 200 * SLURM_PROCID)) 2'\nsrun python3 hold.py 50 0")
+    slurm.script("srun sh -c 'python3 -IS hold.py $((100 + 200 * SLURM_PROCID)) 2'\nsrun python3 -IS hold.py 50 0")
     job = run(slurm, "-N2 --ntasks-per-node=1 --mem=10G job.sh")
     assert 300 <= peak(job) < 350 and 400 <= int(re.search(r"on the fullest node; (\d+)M in all", job.output)[1]) < 500
     assert float(re.search(r"([\d.]+) s of CPU time on 2 cores", job.output)[1]) >= 4.4
@@ -141,7 +150,7 @@ def test_two_nodes_are_added_up(slurm):
 
 @WITH_AND_WITHOUT_EXTERN_STEP
 def test_node_without_a_step(slurm):
-    job = run(slurm, "-N2 --mem=10G --wrap='python3 hold.py 100 2'")
+    job = run(slurm, "-N2 --mem=10G --wrap='python3 -IS hold.py 100 1'")
     if slurm.cluster.has_extern_step:
         assert "2 of 2 reported; idle: n2\n" in job.output and "--nodes=1" in advice(job.output)
     else:
