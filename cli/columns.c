@@ -1,15 +1,13 @@
 #include "columns.h"
 
 #include "base/escape.h"
+#include "report/layout.h"
 
 enum { WIDEST_COLUMN = 40 }; /* a longer cell pushes only its own row aside */
 
 static int width_of(const char *cell)
 {
-    int width = 0;
-    for (; *cell != '\0'; cell++)
-        width += ((unsigned char)*cell & 0xc0) != 0x80;
-    return width;
+    return (int)columns_of(cell, strlen(cell));
 }
 
 void columns_add(struct columns *columns, const char *cell)

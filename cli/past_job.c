@@ -110,8 +110,7 @@ static void apply_outcome(struct arena *arena, const struct site *site, const st
     const struct partition *const partition = site_partition(site, record->partition);
     const bool whole_node =
         (partition != NULL && partition->whole_node) || number_of(&job->request, OPT_EXCLUSIVE) > 0;
-    apply_totals(arena, partition != NULL ? &partition->policy : &site->policy, record, whole_node,
-                 &job->request);
+    apply_totals(arena, policy_of(site, partition), record, whole_node, &job->request);
 }
 
 /* Returns whether all that the user typed is known. */

@@ -144,9 +144,8 @@ struct fit fit_request(struct arena *arena, const struct site *site, const struc
         .demand = demand_of(request),
         .whole_node = number_of(request, OPT_EXCLUSIVE) > 0 || (partition != NULL && partition->whole_node),
     };
-    const struct placing placing = {site,    partition != NULL ? &partition->policy : &site->policy,
-                                    request, &fit,
-                                    arena,   least_memory(partition)};
+    const struct placing placing = {site,  policy_of(site, partition), request, &fit,
+                                    arena, least_memory(partition)};
     const char *constraint = value_of(request, OPT_CONSTRAINT);
     if (constraint != NULL && !constraint_is_known(site, constraint))
         constraint = NULL;

@@ -198,7 +198,7 @@ struct granted apply_grant(struct arena *arena, const struct site *site, const s
         .grant = grant,
         .site = site,
         .partition = partition,
-        .policy = partition != NULL ? &partition->policy : &site->policy,
+        .policy = policy_of(site, partition),
         .from_client = source == FROM_CLIENT,
         .request = request,
         .inherited = arena_alloc(arena, sizeof(struct inherited)),

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 
-enum { BAR_WIDTH = 20, WHOLE = 10000, MOST_NAMED = 8 };
+enum { BAR_WIDTH = 20, MOST_NAMED = 8 };
 
 static const char *outcome_in_words(const struct measured *use)
 {
@@ -20,7 +20,7 @@ static void put_row(struct text *text, const char *label, int64_t share, const c
         text_printf(text, "  %-6s %s\n", label, detail);
         return;
     }
-    const int filled = (int)((least(share, WHOLE) * BAR_WIDTH + WHOLE / 2) / WHOLE);
+    const int filled = (int)((least(share, FULL_USE) * BAR_WIDTH + FULL_USE / 2) / FULL_USE);
     text_printf(text, "  %-6s [%.*s%.*s] %3" PRId64 ".%02" PRId64 "%%  %s\n", label, filled,
                 "####################", BAR_WIDTH - filled, "....................", share / 100, share % 100,
                 detail);
@@ -71,7 +71,7 @@ static void put_memory(struct text *text, const struct measured *use)
     if (use->peak_megabytes < 0 && !ran_out)
         return;
     put_row(text, "memory",
-            ran_out                               ? WHOLE
+            ran_out                               ? FULL_USE
             : use->memory_coverage == SCRIPT_ONLY ? NOT_MEASURED
                                                   : memory_efficiency(use),
             format(text->arena, "%s%s", memory_in_detail(text->arena, use),
@@ -164,7 +164,7 @@ void put_usage(struct text *text, const char *prefix, const struct measured *use
     put_memory(text, use);
     put_gpus(text, use);
     if (use->limit_seconds > 0)
-        put_row(text, "time", least(times(use->seconds, WHOLE) / use->limit_seconds, WHOLE),
+        put_row(text, "time", least(times(use->seconds, FULL_USE) / use->limit_seconds, FULL_USE),
                 format(arena, "%s of %s", elapsed, clock_time(arena, use->limit_seconds)));
     put_nodes(text, use);
     put_lesson(text, use, lesson);

@@ -61,7 +61,7 @@ static void log_number(struct text *line, const char *key, int64_t value)
 void log_usage(struct arena *arena, const struct log_source *source, const struct site *site,
                const struct job *job, const struct measured *use)
 {
-    const bool knows_cpu = use->cpu_coverage == WHOLE_JOB && use->cpu_milliseconds >= 0;
+    const bool knows_cpu = knows_all_cpu_time(use);
     struct text line = {.arena = arena};
     text_put(&line, "event=usage");
     put_log_field(&line, "user", person_name(job->person));

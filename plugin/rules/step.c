@@ -46,7 +46,7 @@ bool judge_running_step(struct arena *arena, const struct site *site, const stru
 {
     const struct rule *const rule = builtin_rule_with(ABOUT_STEPS);
     const struct partition *const partition = site_partition(site, value_of(&job->request, OPT_PARTITION));
-    const struct policy *const policy = partition != NULL ? &partition->policy : &site->policy;
+    const struct policy *const policy = policy_of(site, partition);
     const enum level level = rule_level(policy, rule);
     *finding = (struct finding){.rule = rule, .level = level == LEVEL_ERROR ? LEVEL_WARNING : level};
     propose_in_words(&(struct subject){.arena = arena}, finding, "use \"srun -c $SLURM_CPUS_PER_TASK\"");

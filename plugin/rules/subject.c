@@ -14,8 +14,7 @@ struct subject subject_of(struct arena *arena, const struct rulebook *book, cons
         .request = &job->request,
         .book = book,
     };
-    subject.policy = policy_for(arena, partition != NULL ? &partition->policy : &site->policy,
-                                &subject.standing, &job->request);
+    subject.policy = policy_for(arena, policy_of(site, partition), &subject.standing, &job->request);
     struct partition granted;
     if (partition != NULL && job->granted.kind != NULL) {
         const struct node_kind **const kinds = arena_alloc(arena, sizeof(const struct node_kind *));

@@ -134,6 +134,12 @@ const char *default_site_path(struct arena *arena);
 
 const struct partition *site_partition(const struct site *site, const char *name);
 
+/* The partition's, or the site's if that is NULL. */
+static inline const struct policy *policy_of(const struct site *site, const struct partition *partition)
+{
+    return partition != NULL ? &partition->policy : &site->policy;
+}
+
 /* NULL if the policy leaves the rule at its default. */
 const struct rule_level *chosen_level(const struct policy *policy, const char *rule);
 /* Puts a level in front of the others. */

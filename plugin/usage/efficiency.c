@@ -3,16 +3,16 @@
 #include "grant/fit.h"
 #include "request/units.h"
 
-enum { WHOLE = 10000, SURELY_WORKED_SECONDS = 60, DRIVER_MEGABYTES = 1024 };
+enum { SURELY_WORKED_SECONDS = 60, DRIVER_MEGABYTES = 1024 };
 
 static int64_t share(int64_t part, int64_t whole)
 {
-    return part < 0 || whole <= 0 ? NOT_MEASURED : (int64_t)((double)part * WHOLE / (double)whole + 0.5);
+    return part < 0 || whole <= 0 ? NOT_MEASURED : (int64_t)((double)part * FULL_USE / (double)whole + 0.5);
 }
 
 int64_t cpu_efficiency(const struct measured *use)
 {
-    return least(share(use->cpu_milliseconds, use->core_milliseconds), WHOLE);
+    return least(share(use->cpu_milliseconds, use->core_milliseconds), FULL_USE);
 }
 
 int64_t memory_efficiency(const struct measured *use)
@@ -20,7 +20,7 @@ int64_t memory_efficiency(const struct measured *use)
     const bool is_sum = use->peak_is_bound && use->nodes > 1 && use->total_megabytes > 0;
     return least(is_sum ? share(use->total_megabytes, times(use->node_megabytes, use->nodes))
                         : share(use->peak_megabytes, use->node_megabytes),
-                 WHOLE);
+                 FULL_USE);
 }
 
 int64_t gpu_efficiency(const struct measured *use)
@@ -51,9 +51,8 @@ bool teaches(const struct measured *use)
         return true;
     if (use->outcome == COMPLETED && use->may_be_cut_short)
         return false;
-    const bool cpu_is_whole = use->cpu_milliseconds >= 0 && use->cpu_coverage == WHOLE_JOB;
     return use->cpu_milliseconds >= 1000 * most(use->array_tasks, 1) ||
-           (!cpu_is_whole && use->seconds >= SURELY_WORKED_SECONDS);
+           (!knows_all_cpu_time(use) && use->seconds >= SURELY_WORKED_SECONDS);
 }
 
 static int64_t busy_gpus(const struct measured *use)
@@ -76,7 +75,7 @@ static int64_t comparable_grant(const struct measured *use, const struct request
 
 struct past_run run_of(const struct measured *use, const struct request *request)
 {
-    const bool knows_cpu = use->cpu_milliseconds >= 0 && use->cpu_coverage == WHOLE_JOB;
+    const bool knows_cpu = knows_all_cpu_time(use);
     const bool knows_memory =
         use->peak_megabytes > 0 && use->memory_coverage == WHOLE_JOB && !use->peak_may_be_low;
     const int64_t peak = knows_memory ? use->peak_megabytes : NOT_MEASURED;
