@@ -68,8 +68,7 @@ struct missing_read {
     const char *variable;
     struct place place;
     int64_t fallback; /* 0: none, or not a number */
-    bool has_fallback;
-    bool breaks; /* the program stops there */
+    bool breaks;      /* the program stops there */
 };
 
 struct behaviour {

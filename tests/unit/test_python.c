@@ -275,8 +275,7 @@ static void a_missing_variable_counts_only_without_a_test(void)
     assert_true(with_os("n = os.environ['N']").missing_reads[0].breaks);
     assert_true(with_os("n = int(os.getenv('N'))").missing_reads[0].breaks);
     const struct missing_read read = with_os("\nn = int(os.environ.get('N', '4'))").missing_reads[0];
-    assert_true(same(read.variable, "N") && read.has_fallback && read.fallback == 4 && !read.breaks &&
-                read.place.line == 3);
+    assert_true(same(read.variable, "N") && read.fallback == 4 && !read.breaks && read.place.line == 3);
     static const char *const harmless[] = {"print(os.getenv('N'))",
                                            "n = int(os.getenv('N') or 1)",
                                            "if 'N' in os.environ:\n    n = os.environ['N']",

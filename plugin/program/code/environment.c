@@ -46,9 +46,7 @@ static struct unset_read *note_unset(struct reading *reading, const char *name, 
                                      const struct term *at)
 {
     struct unset_read *const unset = arena_alloc(reading->arena, sizeof *unset);
-    unset->read = (struct missing_read){.variable = name,
-                                        .place = place_of_term(reading, at, NULL),
-                                        .has_fallback = fallback != NULL && fallback->kind != V_NONE};
+    unset->read = (struct missing_read){.variable = name, .place = place_of_term(reading, at, NULL)};
     const struct datum *const number = fallback != NULL ? as_number(reading, fallback) : NULL;
     if (is_exact(number) && number->count.basis == BY_FILE)
         unset->read.fallback = number->count.range.low;
