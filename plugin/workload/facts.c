@@ -88,9 +88,9 @@ static int64_t fact_of(const struct surroundings *job, enum fact fact)
     case FEWEST_MACHINE_CPUS:
     case MOST_MACHINE_CPUS:
         return machine_cpus(fit, fact == MOST_MACHINE_CPUS);
-    case FEWEST_GPUS:
+    case FEWEST_NODE_GPUS:
         return fit->node_gpus.low;
-    case MOST_GPUS: /* in a partition that is not described, GPUs may come unasked */
+    case MOST_NODE_GPUS: /* in a partition that is not described, GPUs may come unasked */
         return fit->node_gpus.high == 0 && (fit->smallest == NULL || uses_gpus(request))
                    ? UNBOUNDED
                    : fit->node_gpus.high;

@@ -19,11 +19,11 @@ static struct range resource_for_program(void *context, enum resource resource)
     const bool launched = follower->context.launch != NULL;
     if (resource == USABLE_CPUS)
         return (struct range){launched ? 1 : FACT(follower, FEWEST_CPUS), FACT(follower, MOST_CPUS)};
-    const int64_t gpus = FACT(follower, FEWEST_GPUS);
+    const int64_t gpus = FACT(follower, FEWEST_NODE_GPUS);
     const bool has_all =
         !launched || (follower->context.launch->node_ranks == 1 && !follower->context.launch->names_gpus &&
                       FACT(follower, STEPS_TAKE_GPUS));
-    return (struct range){has_all ? gpus : least(gpus, 1), FACT(follower, MOST_GPUS)};
+    return (struct range){has_all ? gpus : least(gpus, 1), FACT(follower, MOST_NODE_GPUS)};
 }
 
 static const char *locate_for_program(void *context, const char *name, bool along_path)
@@ -143,20 +143,51 @@ static bool may_launch(const struct behaviour *does)
            (is_unknown(does->name) || listed(".sh .bash", strrchr(does->name, '.')));
 }
 
+/* Without the assignments that stand before the program's name. */
+static struct place from_first_word(struct place command, struct fields words)
+{
+    if (words.count == 0 || !has_span(command))
+        return command;
+    const struct place first = words.items[0].place;
+    const bool is_inside =
+        first.source == command.source && first.start > command.start && first.end <= command.end;
+    return is_inside ? (struct place){command.source, first.line, first.start, command.end} : command;
+}
+
+static void add_activity(struct follower *follower, struct arena *arena, struct run *run, bool guessed)
+{
+    const struct run *const kept = arena == follower->results ? run : NULL;
+    /* Beside steps, a program in the background is more likely their driver than a copy. */
+    const bool may_use_other_nodes =
+        run->launch == NULL && ((!run->stays_local && FACT(follower, MOST_NODES) > 1) ||
+                                (guessed && follower->work.launch_count > 0));
+    const int64_t gpus = gpus_at_most(follower, run, arena);
+    const int64_t is_sure = !run->conditional;
+    timeline_add(
+        &follower->timeline,
+        (struct activity){
+            {[CORES_AT_MOST] = {may_use_other_nodes ? UNBOUNDED : most(run->threads.high, 1), 0, kept},
+             [GPUS_AT_MOST] = {may_use_other_nodes && gpus > 0 ? UNBOUNDED : gpus, 0, kept},
+             [CORES_AT_LEAST] = {is_sure * run->threads.low, 0, kept},
+             [MEMORY_AT_LEAST] = {is_sure *
+                                      times(run->does.memory.range.low, most(run->does.memory_shares, 1)),
+                                  0, kept}},
+            guessed});
+}
+
 static void add_run(struct follower *follower, struct arena *arena, const struct simple_command *command,
                     struct behaviour does)
 {
     struct workload *const work = &follower->work;
     const struct context *const context = &follower->context;
-    const struct fields words = command->words;
     struct run *const run = arena_alloc(arena, sizeof *run);
     const struct run *const kept = arena == follower->results ? run : NULL;
     if (may_launch(&does) && does.knowledge == BY_CONVENTION)
         does.knowledge = NOT_KNOWN;
     if (does.held_back || may_launch(&does))
         does.cores.high = UNBOUNDED;
-    *run = (struct run){.place = situation_of(follower)->place,
-                        .words = words,
+    *run = (struct run){.place = from_first_word(situation_of(follower)->place, command->words),
+                        .words = command->words,
                         .program = is_unknown(does.name) ? "the program" : arena_string(arena, does.name),
                         .does = does,
                         .threads = does.cores,
@@ -166,10 +197,6 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
                         .in_task_shell = context->in_task_shell,
                         .conditional = situation_of(follower)->conditional,
                         .side_by_side = follower->timeline.side_by_side};
-    if (words.count > 0 && has_span(run->place) && words.items[0].place.source == run->place.source &&
-        words.items[0].place.start > run->place.start && words.items[0].place.end <= run->place.end)
-        run->place = (struct place){run->place.source, words.items[0].place.line, words.items[0].place.start,
-                                    run->place.end};
     if (context->container == NULL)
         run->launcher_place = start_of(run->place);
     const bool guessed = apply_conventions(follower, run);
@@ -188,21 +215,7 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
     if (kept != NULL && does.mpi_ranks.range.low > 1 && context->launch == NULL)
         note_own_launch(follower, kept);
 
-    /* Beside steps, a program in the background is more likely their driver than a copy. */
-    const bool may_use_other_nodes =
-        run->launch == NULL &&
-        ((!run->stays_local && FACT(follower, MOST_NODES) > 1) || (guessed && work->launch_count > 0));
-    const int64_t gpus = gpus_at_most(follower, run, arena);
-    const int64_t is_sure = !run->conditional;
-    timeline_add(
-        &follower->timeline,
-        (struct activity){
-            {[CORES_AT_MOST] = {may_use_other_nodes ? UNBOUNDED : most(run->threads.high, 1), 0, kept},
-             [GPUS_AT_MOST] = {may_use_other_nodes && gpus > 0 ? UNBOUNDED : gpus, 0, kept},
-             [CORES_AT_LEAST] = {is_sure * run->threads.low, 0, kept},
-             [MEMORY_AT_LEAST] = {is_sure * times(does.memory.range.low, most(does.memory_shares, 1)), 0,
-                                  kept}},
-            guessed});
+    add_activity(follower, arena, run, guessed);
 }
 
 void run_opaque(struct follower *follower, const char *name)

@@ -38,7 +38,7 @@ static int64_t slurm_number(struct follower *follower, const char *name)
     if (listed("NNODES JOB_NUM_NODES", name))
         return agreed(follower, FEWEST_NODES, MOST_NODES);
     if (same(name, "GPUS_ON_NODE"))
-        return agreed(follower, FEWEST_GPUS, MOST_GPUS);
+        return agreed(follower, FEWEST_NODE_GPUS, MOST_NODE_GPUS);
     if (same(name, "CPUS_ON_NODE") || (same(name, "JOB_CPUS_PER_NODE") && FACT(follower, MOST_NODES) == 1))
         return FACT(follower, CPUS_ON_NODE_VALUE);
     return same(name, "NTASKS_PER_NODE") ? FACT(follower, TASKS_PER_NODE_VALUE)
