@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-#define INPUT_PATH "/work/input"
+#define INPUT_PATH "/proj/input"
 
 static struct field variable(void *context, const char *name)
 {
     (void)context;
-    return plain_field(same(name, "HOME") ? "/work" : NULL);
+    return plain_field(same(name, "HOME") ? "/proj" : NULL);
 }
 
 static struct range resource(void *context, enum resource which)

@@ -24,7 +24,7 @@ void judge_script(struct arena *arena, const struct site *site, const char *scri
 {
     struct person person = {.arena = arena, .name = "ada", .has_account = true};
     struct files files = {.arena = arena};
-    static const char paths[][12] = {"/work/a.py", "/work/a.R", "/work/a.jl"};
+    static const char paths[][12] = {"/proj/a.py", "/proj/a.R", "/proj/a.jl"};
     struct source programs[COUNT_OF(paths)];
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         programs[i] = (struct source){base_name(paths[i]), paths[i], source, strlen(source)};
@@ -36,7 +36,7 @@ void judge_script(struct arena *arena, const struct site *site, const char *scri
                       .person = &person,
                       .script = script_parse(arena, (struct source){"job.sh", NULL, script, strlen(script)}),
                       .script_name = "job.sh",
-                      .submit_folder = "/work",
+                      .submit_folder = "/proj",
                       .files = &files,
                       .granted.inherited = strlen(script) % 5 == 0 ? &inherited : NULL,
                       .evaluations = &evaluations};

@@ -32,14 +32,14 @@ struct job test_job(const char *options, const char *script, const char *source)
         .person = arena_alloc(&arena, sizeof *job.person),
         .script = script_parse(&arena, (struct source){"job.sh", NULL, text, strlen(text)}),
         .script_name = "job.sh",
-        .submit_folder = "/work",
+        .submit_folder = "/proj",
         .home = "/home/ada",
         .files = arena_alloc(&arena, sizeof *job.files),
         .evaluations = arena_alloc(&arena, sizeof *job.evaluations),
     };
     *job.person = (struct person){.arena = &arena, .name = "ada", .has_account = true};
     *job.files = (struct files){.arena = &arena, .access = FILES_DIRECT};
-    static const char paths[][12] = {"/work/a.py", "/work/a.R", "/work/a.jl"};
+    static const char paths[][12] = {"/proj/a.py", "/proj/a.R", "/proj/a.jl"};
     for (size_t i = 0; source != NULL && i < COUNT_OF(paths); i++)
         plant_file(job.files, paths[i], source);
     struct refusal refusal = read_directives(&arena, text, 0, &job.request).refusal;

@@ -46,7 +46,7 @@ static const struct value_row {
     {"partition == 'nowhere'", "-p nowhere", YES, NULL},
     {"partition == 'whole'", "-p whole,shared", UNDECIDED, NULL},
     {"true", "-M elsewhere", UNDECIDED, NULL},
-    {"job_name == 'job.sh' && workdir == '/work/sub' && command == 'sbatch' && !interactive", "-D sub", YES,
+    {"job_name == 'job.sh' && workdir == '/proj/sub' && command == 'sbatch' && !interactive", "-D sub", YES,
      NULL},
     {"exclusive", "-p whole", NO, NULL},
     {"today > '2020-01-01' && today < '3000'", "", YES, NULL},

@@ -158,7 +158,7 @@ static const struct row {
     {.script = "cp /elsewhere/side.sh .; bash side.sh", "-c4", NULL, "bwa mem -t 32 r"},
     {.script = "cp side.sh backup/; bash side.sh", "-c4", "bwa runs 32 threads", "bwa mem -t 32 r"},
     {.script = "cat > side.sh <<E\nE\nbash side.sh", "-c4", NULL, "bwa mem -t 32 r"},
-    {.script = "apptainer exec -B /work:/in i.sif bash /in/side.sh",
+    {.script = "apptainer exec -B /proj:/in i.sif bash /in/side.sh",
      "-c4",
      "bwa runs 32 threads",
      "bwa mem -t 32 r"},
@@ -210,7 +210,7 @@ static void test_row(const void *pointer)
     struct job job = test_job(row->options, row->script, NULL);
     job.arguments = words_split(&arena, row->arguments, " ");
     if (row->side != NULL)
-        plant_file(job.files, "/work/side.sh", row->side);
+        plant_file(job.files, "/proj/side.sh", row->side);
     const char *const text = judge_to_text(test_site(row->site), &job);
     if (row->expected == NULL)
         assert_string_equal(text, "");
@@ -229,7 +229,7 @@ static struct verdict verdict_on(const struct site *site, const struct job *job)
 static void a_finding_points_at_the_assignment_in_its_own_file(void)
 {
     const struct job job = test_job("-c4", "source side.sh\nbowtie2 $OPTIONS", NULL);
-    plant_file(job.files, "/work/side.sh", "x=1\nN=32\nOPTIONS=\"-x i -p$N\"\n");
+    plant_file(job.files, "/proj/side.sh", "x=1\nN=32\nOPTIONS=\"-x i -p$N\"\n");
     const struct place place = verdict_on(test_site(NULL), &job).shown.items[0].place;
     assert_string_equal(place.source->name, "side.sh");
     assert_true(place.line == 2 && place.start == 6 && place.end == 8);
