@@ -1,5 +1,5 @@
 # Tests, linters and benchmarks. Included by the Makefile.
-.PHONY: test test-unit test-cluster test-clients test-load test-limits test-page test-cgroup test-packages test-matrix fuzz lint bench
+.PHONY: test test-unit test-cluster test-clients test-load test-faults test-upgrade test-limits test-page test-cgroup test-packages test-matrix fuzz lint bench
 
 SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_ARENAS
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -10,6 +10,7 @@ PYTEST = HYGIENE_BUILD=$(BUILD) $(PYTHON) -B -m pytest -q -p no:cacheprovider $(
 PARALLEL = $(MAKE) -s -j$$(nproc)
 C_FILES = $(shell find plugin cli tests -name '*.[ch]')
 FUZZ_SECONDS ?= 600
+FIRST_RELEASE = 339348fb66dd23fdfbdc0e8c553dce21a06bf0c6
 # Most tests on a cluster wait, so several files run at once, each worker with clusters of its own.
 TEST_WORKERS ?= 5
 # How far clang-tidy follows the paths through one function. Its own default, 225000, takes ten times as long.
@@ -47,6 +48,18 @@ test-load: ## 2,000 submissions, a 200-task array, and a job that runs out of ti
 	@$(PARALLEL) all $(BUILD)/faults.so
 	$(PYTEST) tests/cluster/slow_load.py
 
+test-faults: ## the checks on a node, killed at each point
+	@scripts/install-packages build cluster test
+	@$(PARALLEL) all $(BUILD)/faults.so
+	$(PYTEST) tests/cluster/slow_faults.py
+
+test-upgrade: ## from the first release, built from git history, with jobs queued and running
+	@scripts/install-packages build cluster test
+	@$(PARALLEL) all $(BUILD)/faults.so
+	[ -d $(BUILD)/first-release ] || git archive --prefix=first-release/ $(FIRST_RELEASE) | tar -x -C $(BUILD)
+	@$(PARALLEL) -C $(BUILD)/first-release BUILD=build all
+	$(PYTEST) tests/cluster/slow_upgrade.py
+
 test-page: ## the page of "waste" in Chromium, and its metrics in promtool
 	@scripts/install-packages build cluster test page
 	@$(PARALLEL) all
@@ -76,7 +89,7 @@ bench-history: ## advice from history on Nextflow traces: TRACES=FOLDER (see doc
 
 bench: ## the figures in docs/performance.md
 	@scripts/install-packages build cluster test bench
-	@$(PARALLEL) all
+	@$(PARALLEL) all $(BUILD)/patience.so
 	HYGIENE_BUILD=$(BUILD) PYTHONPATH=tests/cluster $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
 .PHONY: bench-advice test-tools
@@ -110,8 +123,9 @@ $(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(TESTED)
 $(FUZZERS): %: %.o $(BUILD)/tests/fuzz/harness.o $(TESTED)
 	$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
-$(BUILD)/faults.so: tests/cluster/faults.c $(BUILD)/settings
-	$(COMPILE) -U_FORTIFY_SOURCE -shared -o $@ $< -ldl
+$(BUILD)/faults.so: tests/cluster/faults.c
+$(BUILD)/faults.so $(BUILD)/patience.so: tests/cluster/patience.c $(BUILD)/settings
+	$(COMPILE) -U_FORTIFY_SOURCE -shared -pthread -o $@ $(filter %.c,$^) -ldl
 
 $(BUILD)/libnvidia-ml.so.1: tests/cluster/nvml_stand_in.c $(BUILD)/settings
 	$(COMPILE) -shared -o $@ $<

@@ -189,6 +189,7 @@ static void hire(struct servant *servant)
     if (servant->process == 0) {
         struct arena arena = {0};
         close(ends[0]);
+        (void)prctl(PR_SET_PDEATHSIG, SIGKILL); /* in a hung read, it would not see the socket close */
         if (keep_only(ends[1], false) && prctl(PR_SET_DUMPABLE, 0) == 0)
             (void)arena_guard(&arena, serve, &arena);
         _exit(0);

@@ -30,6 +30,7 @@ static int guarded(spank_t spank, void (*run)(void))
     plugin.spank = spank;
     if (arena_guard(&plugin.arena, run_hook, &hook))
         return ESPANK_SUCCESS;
+    files_close(&plugin.files);
     const bool on_node = spank_context() == S_CTX_REMOTE;
     log_failure(&(struct log_source){plugin.syslog, on_node ? PHASE_ALLOCATION : PHASE_SUBMISSION, 0},
                 getuid(), "out of memory");
@@ -140,6 +141,7 @@ static void refuse_bad_options(void)
     if (refusal == NULL)
         return;
     step_options_are_parsed();
+    files_close(&plugin.files);
     print_to_stderr(format(&plugin.arena, "%s: hygiene: error: %s\n", program_invocation_short_name,
                            for_terminal(&plugin.arena, refusal)));
     exit(1);
@@ -195,6 +197,7 @@ int slurm_spank_exit(spank_t spank, __attribute__((unused)) int count,
                      __attribute__((unused)) char **arguments)
 {
     (void)guarded(spank, spank_context() == S_CTX_REMOTE ? report_job_end : report_session_end);
+    files_close(&plugin.files); /* Slurm may exit between two components */
     arena_free(&plugin.arena);
     return ESPANK_SUCCESS;
 }

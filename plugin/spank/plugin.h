@@ -20,6 +20,7 @@ struct plugin {
     bool lost_an_option;        /* for lack of memory */
     off_t stdin_start;          /* before sbatch read its script from there */
     struct person person;
+    struct files files; /* kept here, so that a check that is cut short leaves no child */
 };
 
 extern struct plugin plugin;

@@ -122,13 +122,13 @@ static bool load(struct arena *arena, struct review *review)
 static void review_salloc_job(struct arena *arena, struct review *review)
 {
     const struct grant grant = {.variable = own_variable, .only_nodes = true};
-    struct files files = {.arena = arena, .access = FILES_IN_CHILD};
     struct job job = review->job;
+    plugin.files = (struct files){.arena = arena, .access = FILES_IN_CHILD};
     if (review->note.command != NULL)
         set_script(arena, &job, "command", review->note.command, strlen(review->note.command));
-    gather(&files, review->book->site, &job);
+    gather(&plugin.files, review->book->site, &job);
     (void)judge_allocation(arena, review->book, &job, &review->note, &grant, &review->verdict);
-    files_close(&files);
+    files_close(&plugin.files);
 }
 
 static bool is_first_to_tell(const struct review *review)

@@ -23,7 +23,6 @@ static struct {
     struct job job;
     struct command_line line;
     const struct rulebook *book; /* NULL: the job is not checked */
-    struct files files;
     struct verdict verdict;
     struct note note;
     enum audience reader;
@@ -47,7 +46,7 @@ static void give_up(const char *cause)
     if (!is_quiet)
         print_to_stderr(format(&plugin.arena, "%snot checked: %s\n", client_style(false).prefix,
                                for_terminal(&plugin.arena, cause)));
-    files_close(&submission.files);
+    files_close(&plugin.files);
     submission.book = NULL;
 }
 
@@ -136,7 +135,7 @@ static void send_note(void)
     *note = (struct note){.present = true,
                           .request = job->request,
                           .context = job_context(arena, job, own_variable),
-                          .read_files = submission.files.files_read > 0,
+                          .read_files = plugin.files.files_read > 0,
                           .script_was_read = submission.book != NULL && !job->script_unseen};
     note_as_seen(arena, &submission.verdict, note);
     if (job->history != NULL)
@@ -161,7 +160,7 @@ static void begin(void)
     struct arena *const arena = &plugin.arena;
     const char *failure = "this release of Slurm does not show the plugin its options";
     submission.reader = submission.job.client == CLIENT_SBATCH ? reader_of_stderr() : A_PERSON;
-    submission.files = (struct files){.arena = arena, .access = FILES_IN_CHILD};
+    plugin.files = (struct files){.arena = arena, .access = FILES_IN_CHILD};
     if (read_command_line(arena, submission.job.client, &submission.line))
         submission.book = load_rulebook(arena, &failure);
     if (getenv(PROBE_VARIABLE) != NULL)
@@ -194,7 +193,7 @@ static void judge_component(void)
     job->request.others = typed.others;
     job->components = (size_t)most(most((int64_t)header.components, (int64_t)submission.line.components),
                                    (int64_t)job->component + 1);
-    gather(&submission.files, submission.book->site, job);
+    gather(&plugin.files, submission.book->site, job);
     judge(&plugin.arena, submission.book, job, &submission.verdict);
 }
 
@@ -204,7 +203,7 @@ static void conclude(const struct log_source *source)
     const bool stops = stops_job(submission.book, verdict);
     const char *const text = stops ? render(verdict, true) : render_for(ON_STDERR, verdict);
     const char *const aside = stops ? "" : render_for(ASIDE, verdict);
-    files_close(&submission.files);
+    files_close(&plugin.files);
     log_verdict(&plugin.arena, source, submission.book->site, &submission.job, verdict);
     print_to_stderr(text);
     print_aside(&plugin.arena, aside);

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cluster import wait_until
 from conftest import findings
+from faulty import PATIENT
 from measuring import BURN
 
 
@@ -30,12 +31,12 @@ def leftovers(slurm):
     return [pid for pid in found - parents if "slurmscriptd" not in Path(f"/proc/{pid}/cmdline").read_text()]
 
 
-def test_two_thousand_submissions(slurm):
+def test_two_thousand_submissions(slurm, faults):
     slurm.site(f'usage = {{ history = "{slurm.work}/history"; }};')
     (slurm.work / "pool.py").write_text("import multiprocessing\nmultiprocessing.Pool(4)\n")
     slurm.script("#SBATCH -N1 -n40\npython pool.py")
     before = requests(slurm)
-    result = slurm.run("seq 2000 | xargs -P 8 -I{} sbatch --parsable --hold job.sh", timeout=600)
+    result = slurm.run("seq 2000 | xargs -P 8 -I{} sbatch --parsable --hold job.sh", env={**faults, **PATIENT}, timeout=600)
     after = requests(slurm)
     assert len(set(result.stdout.split())) == 2000 == len(slurm.run("squeue -h").stdout.splitlines())
     assert result.stderr.count("warning[node-underuse]") == 2000

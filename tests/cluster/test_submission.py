@@ -210,28 +210,6 @@ def test_audit_logs_and_a_full_syslog_delays_nobody(slurm):
     assert " verdict=would-reject " in slurm.logged()[0]
 
 
-@pytest.mark.parametrize("fault", ["hang", "crash"])
-def test_sick_program_file_does_not_stop_sbatch(slurm, faults, fault):
-    (slurm.work / "pool.py").write_text("import multiprocessing\nmultiprocessing.Pool()\n")
-    slurm.script("#SBATCH -p shared -c4\npython pool.py")
-    assert findings(slurm.run("sbatch -H job.sh").stderr) == ["warning[threads-exceed-cpus]"]
-    (slurm.work / "pool.py.fault").write_text(fault)
-    result = slurm.run("sbatch -H --hygiene=strict job.sh", env=faults, timeout=20)
-    assert (result.returncode, result.stderr) == (0, "")
-
-
-def test_each_failed_allocation_ends_in_not_checked(slurm, faults):
-    slurm.site(f'usage = {{ history = "{slurm.work}/history"; }};')
-    (slurm.work / "x.py").write_text("print(1)\n")
-    slurm.script("#SBATCH -n8 --mem=4G\n" + "x=$(echo 1); python x.py\n" * 40)
-    for number in range(1, 200):
-        result = slurm.run(["sbatch", "--test-only", "--hygiene=strict", "job.sh"], env={**faults, "FAULT_ALLOCATION": str(number)})
-        if result.returncode != 0:
-            break
-        assert result.stderr.startswith("sbatch: hygiene: not checked: out of memory\n"), number
-    assert number > 5 and (result.returncode, findings(result.stderr)[0]) == (1, REJECTED[0])
-
-
 def test_script_past_a_limit_gets_the_request_rules(slurm):
     slurm.script("#SBATCH -n8\n" + "( " * 300 + "true" + " )" * 300)
     result = slurm.run("sbatch -H job.sh")

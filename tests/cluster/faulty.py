@@ -1,0 +1,45 @@
+"""What the tests of faults share: a job that needs every kind of evidence."""
+
+import itertools
+import shutil
+
+from conftest import findings
+
+POLICY = """edition = 2; facts = "hygiene.conf.facts"; usage = {{ report = true; history = "{work}/history/%u"; }};
+site_rules = ({{ id = "own"; level = "note"; when = "runs('python3') && matches(job_name, '^job')"; message = "{{job_name}} runs Python"; }});
+"""
+FILES = {
+    "env.sh": "export WORKERS={workers}\n",
+    "main.py": "import helper\nif __name__ == '__main__':\n    helper.work()\n",
+    "helper.py": "import multiprocessing, os\ndef work():\n    multiprocessing.Pool(int(os.environ['WORKERS'])).close()\n",
+}
+SCRIPT = "#SBATCH -p shared -c16 -t 60\nsource ./env.sh\n./solver\nif [ -e data ]; then python3 main.py; fi\necho ran"
+WASTEFUL, SOUND = 2, 16
+PATIENT = {"PATIENCE": "100"}
+NO_MEMORY = "hygiene: not checked: out of memory\n"
+
+
+def prepare(slurm, workers):
+    """Only all the files together tell whether the job uses its 16 CPUs."""
+    written = slurm.run(["slurm-hygiene", "init", "--facts", f"{slurm.cluster.site}.facts"])
+    assert written.returncode == 0, written.stderr
+    slurm.site(base=POLICY.format(work=slurm.work))
+    for name, text in FILES.items():
+        (slurm.work / name).write_text(text.format(workers=workers))
+    shutil.copy("/bin/true", slurm.work / "solver")
+    slurm.script(SCRIPT)
+
+
+def at_each_point(slurm, command, variable, value, env):
+    """Runs it with the fault at the first point, then at the second, and so on while there is one."""
+    mark = slurm.work / "struck"
+    for point in itertools.count(1):
+        result = slurm.run(command, env={**env, variable: value.format(point), "FAULT_MARK": str(mark)}, timeout=60)
+        if not mark.exists():
+            return
+        mark.unlink()
+        yield result
+
+
+def warnings(text):
+    return [finding for finding in findings(text) if not finding.startswith("note")]

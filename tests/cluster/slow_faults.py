@@ -1,0 +1,39 @@
+"""Faults at each point, where each takes a job of its own. Run by "make test-faults"."""
+
+import itertools
+import os
+
+import pytest
+from faulty import NO_MEMORY, PATIENT, WASTEFUL, at_each_point, prepare
+from test_allocation import NOBODY
+
+
+@pytest.mark.parametrize("client", ["salloc", "srun"])
+def test_no_child_stays_beside_a_job_that_was_not_checked(slurm, faults, client):
+    prepare(slurm, WASTEFUL)
+    slurm.script("source ./env.sh\ncat /proc/$CLIENT/task/*/children | wc -w")
+    command = f"CLIENT=$$ exec {client} -Q -p shared -c16 ./job.sh"
+    usual = slurm.run(command).stdout
+    results = list(at_each_point(slurm, command, "FAULT_ALLOCATION", "{}", {**faults, **PATIENT}))
+    assert any(NO_MEMORY in result.stderr for result in results)
+    assert {(result.returncode, result.stdout) for result in results} == {(0, usual)}
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="needs daemons that run as root")
+@pytest.mark.parametrize("fault", ["kill", "fail"])
+def test_job_runs_wherever_a_check_on_its_node_fails(slurm, fault):
+    """The count starts as each child on the node opens the site file."""
+    prepare(slurm, WASTEFUL)
+    slurm.cluster.site.write_text(slurm.cluster.site.read_text() + 'mode = "strict"; enforce_on_nodes = true;')
+    (slurm.work / "history").mkdir()
+    (slurm.work / "history").chmod(0o1777)
+    mark = slurm.cluster.site.with_suffix(".conf.fault.struck")
+    for point in itertools.count(1):
+        slurm.cluster.site.with_suffix(".conf.fault").write_text(f"{fault} {point}")
+        mark.write_text("")
+        mark.chmod(0o666)
+        job = slurm.job(f"cat job.sh | {NOBODY} sbatch")
+        assert ("ran" in job.output.splitlines(), slurm.state(job)) == (True, "COMPLETED"), (point, job.output)
+        if not mark.read_text():
+            break
+    assert point > 5

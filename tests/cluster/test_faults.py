@@ -1,0 +1,107 @@
+"""Whatever goes wrong while a submission is checked, the job goes on and no process is left."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from cluster import wait_until
+from conftest import findings
+from faulty import NO_MEMORY, PATIENT, SOUND, WASTEFUL, at_each_point, prepare, warnings
+
+STRICT = ["sbatch", "--test-only", "--hygiene=strict", "job.sh"]
+REJECTED = ["error[cpus-unused]"]
+
+
+def test_job_draws_on_every_kind_of_evidence(slurm, faults):
+    prepare(slurm, WASTEFUL)
+    result = slurm.run(STRICT, env={**faults, **PATIENT})
+    assert sorted(findings(result.stderr)) == [*REJECTED, "note[own]"] and "--cpus-per-task=2" in result.stderr
+    for name in ("env.sh", "main.py", "helper.py", "solver"):
+        (slurm.work / name).rename(slurm.work / "away")
+        assert slurm.run(STRICT, env={**faults, **PATIENT}).returncode == 0, name
+        (slurm.work / "away").rename(slurm.work / name)
+
+
+def test_each_failed_allocation_ends_in_not_checked(slurm, faults):
+    prepare(slurm, WASTEFUL)
+    with open(slurm.work / "job.sh", "a") as script:
+        script.write("x=$(echo 1); python3 main.py\n" * 100)
+    results = list(at_each_point(slurm, STRICT, "FAULT_ALLOCATION", "{}", {**faults, **PATIENT, "FAULT_AWAIT": "1"}))
+    assert len(results) > 10
+    assert {(result.returncode, result.stderr.startswith(f"sbatch: {NO_MEMORY}")) for result in results} == {(0, True)}
+
+
+@pytest.mark.parametrize("fault", ["kill", "fail"])
+def test_sound_job_passes_wherever_the_child_fails(slurm, faults, fault):
+    prepare(slurm, SOUND)
+    results = list(at_each_point(slurm, STRICT, "FAULT_CHILD", fault + " {}", {**faults, **PATIENT, "FAULT_AWAIT": "1"}))
+    assert len(results) > 15
+    assert [result.stderr for result in results if result.returncode != 0 or warnings(result.stderr)] == []
+
+
+def test_wasteful_job_is_judged_rightly_or_not_at_all_wherever_the_child_dies(slurm, faults):
+    prepare(slurm, WASTEFUL)
+    results = at_each_point(slurm, STRICT, "FAULT_CHILD", "crash {}", {**faults, **PATIENT, "FAULT_AWAIT": "1"})
+    outcomes = {(result.returncode, *warnings(result.stderr), "--cpus-per-task=2" in result.stderr) for result in results}
+    assert outcomes == {(0, False), (1, *REJECTED, True)}
+
+
+@pytest.mark.parametrize("name", ["env.sh", "main.py", "helper.py", "solver"])
+@pytest.mark.parametrize("child", [{"FAULT_AWAIT": "1"}, {"UNKILLABLE": "1"}], ids=["killed", "stuck"])
+def test_hung_read_does_not_hold_sbatch(slurm, faults, name, child):
+    prepare(slurm, WASTEFUL)
+    (slurm.work / f"{name}.fault").write_text("hang")
+    result = slurm.run(STRICT, env={**faults, **child}, timeout=60)
+    assert (result.returncode, warnings(result.stderr)) == (0, [])
+
+
+@pytest.mark.parametrize("name", ["env.sh", "main.py", "helper.py", "solver"])
+def test_fifo_is_never_opened(slurm, faults, name):
+    prepare(slurm, WASTEFUL)
+    (slurm.work / name).unlink()
+    os.mkfifo(slurm.work / name, 0o755)
+    (slurm.work / f"{name}.fault").write_text("hang")
+    result = slurm.run(STRICT, env={**faults, **PATIENT, "FAULT_MARK": str(slurm.work / "opened")})
+    assert (result.returncode, warnings(result.stderr), (slurm.work / "opened").exists()) == (0, [], False)
+
+
+@pytest.mark.parametrize(
+    "circle",
+    [
+        "echo 'source ./more.sh' >> env.sh; echo 'source ./env.sh; source ./env.sh' > more.sh",
+        "echo 'bash ./job.sh & bash ./job.sh' >> env.sh",
+        "echo 'import main' >> helper.py",
+        "rm env.sh; ln -s env.sh link; ln -s link env.sh",
+    ],
+    ids=["source", "script", "import", "link"],
+)
+def test_circle_of_includes_ends(slurm, faults, circle):
+    prepare(slurm, SOUND)
+    assert slurm.run(circle).returncode == 0
+    result = slurm.run(STRICT, env={**faults, **PATIENT, "FAULT_AWAIT": "1"})
+    assert (result.returncode, warnings(result.stderr)) == (0, [])
+
+
+@pytest.mark.parametrize(
+    "later, said",
+    [("-p shared --time=soon", "Invalid --time"), ("--hygiene=stirct", "warn, strict or off"), (f"-p {','.join(['shared'] * 600)}", "not checked")],
+    ids=["Slurm exits", "the plugin exits", "the plugin gives up"],
+)
+def test_no_child_is_left_when_a_later_component_ends_the_check(slurm, faults, later, said):
+    prepare(slurm, SOUND)
+    slurm.script(f"#SBATCH -p shared\n#SBATCH hetjob\n#SBATCH {later}\nsource ./env.sh\n./solver")
+    assert said in slurm.run(["sbatch", "--test-only", "job.sh"], env={**faults, **PATIENT, "FAULT_AWAIT": "1"}, timeout=60).stderr
+
+
+def test_hung_child_dies_with_its_client(slurm, faults):
+    def is_ours(process):
+        try:
+            return (process / "cwd").readlink() == slurm.work
+        except OSError:
+            return False
+
+    prepare(slurm, SOUND)
+    (slurm.work / "env.sh.fault").write_text("orphan")
+    assert slurm.run(STRICT, env={**faults, **PATIENT}).returncode == -signal.SIGKILL
+    wait_until(lambda: not any(map(is_ours, Path("/proc").glob("[0-9]*"))), "the child to end")
