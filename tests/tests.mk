@@ -103,12 +103,13 @@ test-tools: ## check under real pre-commit, and its SARIF against the schema tha
 	@$(PARALLEL) all
 	$(PYTEST) tests/command/slow_tools.py
 
+# One file a call: given several, clang-tidy loses track of va_start.
 lint: ## clang-format, clang-tidy, shellcheck, mypy and the man pages
 	@scripts/install-packages build lint
 	clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P $$(nproc) -n 8 sh -c 'clang-tidy --quiet "$$@" -- -std=c11 -D_GNU_SOURCE -DPLUGIN_PATH=\"\" -Iplugin -Icli \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSIS_NODES) 2>/dev/null' -
+		xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- -std=c11 -D_GNU_SOURCE -DPLUGIN_PATH=\"\" -Iplugin -Icli \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSIS_NODES) 2>/dev/null
 	shellcheck .ci/run scripts/* packaging/build-* packaging/versions packaging/*.bash tests/fuzz/run tests/system/*
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy tests/cluster/cluster.py tests/cluster/demo.py tests/cluster/limits.py tests/bench/*.py
 	! groff -man -ww -z docs/man/* 2>&1 | grep .

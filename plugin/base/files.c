@@ -65,8 +65,8 @@ static void read_text(struct arena *arena, const char *path, struct text *reply)
     const struct file file = file_read(arena, path, LARGEST_FILE);
     if (file.bytes == NULL)
         return;
-    const char kind = strlen(file.bytes) != file.length ? IS_BINARY : file.truncated ? IS_TOO_LARGE : IS_TEXT;
-    text_char(reply, kind);
+    const int kind = strlen(file.bytes) != file.length ? IS_BINARY : file.truncated ? IS_TOO_LARGE : IS_TEXT;
+    text_char(reply, (char)kind);
     if (kind == IS_TEXT)
         text_add(reply, file.bytes, file.length);
     else

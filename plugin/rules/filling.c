@@ -31,7 +31,7 @@ static void propose_more_ranks(const struct subject *subject, struct finding *fi
                            : run != NULL                                 ? most(run->threads.high, 1)
                                                                          : demand->cpus_per_task;
     int64_t each = most(least(wanted, held->node_cores), 1);
-    while (!fills_nodes(subject, held->node_cores / each * each, held->node_cores))
+    while (each > 1 && !fills_nodes(subject, held->node_cores / each * each, held->node_cores))
         each--;
     const int64_t per_node = held->node_cores / each;
     const bool is_alone = launch != NULL && launch->ranks.high == 1;

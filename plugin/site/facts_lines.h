@@ -24,9 +24,11 @@ struct partition_record {
 extern const struct column header_columns[], kind_columns[], partition_columns[];
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none */
 #define LIFT_COLUMNS(owner, part) \
     {"lifts_time", COLUMN_FLAG, offsetof(struct owner, part.time)}, \
     {"lifts_max_nodes", COLUMN_FLAG, offsetof(struct owner, part.max_nodes)}, \
     {"lifts_min_nodes", COLUMN_FLAG, offsetof(struct owner, part.min_nodes)}, \
     {"lifts_partition_qos", COLUMN_FLAG, offsetof(struct owner, part.partition_qos)}
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

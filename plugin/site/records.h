@@ -13,9 +13,11 @@ struct column {
 };
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none */
 #define COLUMN(owner, member, type) {#member, type, offsetof(struct owner, member)}
 #define INNER_COLUMN(owner, part, member, type) {#member, type, offsetof(struct owner, part.member)}
 #define NO_MORE_COLUMNS {"", COLUMN_TEXT, 0}
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 /* Keys that the table lacks are skipped, as a later release may add some. False if the line is damaged. */

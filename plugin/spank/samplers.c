@@ -70,8 +70,10 @@ void sample_gpus(struct arena *arena)
         (void)poll(NULL, 0, SHORTEST_PAUSE);
     const struct gpu_grant grant = own_gpus(arena);
     const card_set own = match_cards(&cards, &grant);
+    if (own == 0)
+        return;
     const int64_t cpu_at_start = own_cpu_microseconds();
-    for (int64_t last = watch.started; own != 0; pause_sampling(cpu_at_start, &samples->gpus_due)) {
+    for (int64_t last = watch.started;; pause_sampling(cpu_at_start, &samples->gpus_due)) {
         const int64_t now = monotonic_milliseconds();
         bool may_be_busy = samples->gpu_busy_at == 0;
         for (const struct card *card = cards.items; card < cards.items + cards.count; card++) {

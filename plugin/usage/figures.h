@@ -6,7 +6,7 @@ enum { NOT_MEASURED = -1 };
 
 struct figure {
     char name[28];
-    size_t offset;
+    uint16_t offset;
     bool may_be_missing; /* NOT_MEASURED, written as "-" */
 };
 

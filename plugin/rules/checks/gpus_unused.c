@@ -48,7 +48,7 @@ static void propose_fixes(const struct subject *subject, struct finding *finding
     const int64_t used = subject->work.gpus.amount;
     const int64_t nodes = subject->fit.nodes.low;
     const enum option_id id = gpu_option(request);
-    if (run != NULL && run->does.gpu_ranks.basis == BY_OPTION && run->devices.text == NULL &&
+    if (run != NULL && run->does.gpu_ranks.basis == BY_OPTION && run->devices.text == NULL && used > 0 &&
         held % used == 0)
         fix_count(propose(subject, finding, FIX_CHOICE, NULL), run->does.gpu_ranks,
                   number_in(run->does.gpu_ranks) * held / used);
