@@ -89,7 +89,8 @@ struct table_entry **table_entries(struct arena *arena, const struct table *tabl
     return entries;
 }
 
-struct table_entry **table_ranked(struct arena *arena, const struct table *table, double (*weight)(const void *value))
+struct table_entry **table_ranked(struct arena *arena, const struct table *table,
+                                  double (*weight)(const void *value))
 {
     struct table_entry **const entries = table_entries(arena, table);
     qsort_r(entries, table->count, sizeof(struct table_entry *), by_weight, &(struct ranking){weight});

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from cluster import AccountingCluster, wait_until
@@ -13,7 +14,7 @@ NODES = {
     "g1": "Sockets=1 CoresPerSocket=24 ThreadsPerCore=1 RealMemory=128000 Gres=gpu:tesla:2",
 }
 SETTINGS = ["AccountingStorageEnforce=limits,qos", "AccountingStorageTRES=gres/gpu,gres/gpu:tesla", "Licenses=solver:100"]
-RESOURCES = {"cpu": [4, 7, 16, 40], "mem": ["6G", "1536M", "20000M"], "node": [1, 2], "gres/gpu": [0, 1], "gres/gpu:tesla": [1], "billing": [12, 30]}
+RESOURCES: dict[str, list[object]] = {"cpu": [4, 7, 16, 40], "mem": ["6G", "1536M", "20000M"], "node": [1, 2], "gres/gpu": [0, 1], "gres/gpu:tesla": [1], "billing": [12, 30]}
 WAITS = re.compile(r"QOS|Assoc|Partition|Max|Job's|uid_|Account", re.IGNORECASE)
 RULES = re.compile(r"\[(limit-exceeded|partition-unavailable|time-too-long)\]")
 
@@ -27,7 +28,7 @@ def manage(cluster: AccountingCluster, *commands: str) -> None:
 
 
 def some_limits(dice: random.Random, kinds: list[str]) -> str:
-    choices = {
+    choices: dict[str, Callable[[], str]] = {
         "MaxWall": lambda: dice.choice(["30", "2:00:00", "1-0"]),
         "MaxTRESMinsPerJob": lambda: f"cpu={dice.choice([500, 4000])}",
         "GrpTRESRunMins": lambda: f"cpu={dice.choice([2000, 9000])}",
