@@ -86,6 +86,8 @@ static void decide_what_to_sample(void)
     const struct child_task task = {
         .work = tell_if_wanted, .milliseconds = ASK_MILLISECONDS, .become = &stepd.user};
     const char *const wanted = or_else(child_run(&plugin.arena, &task, &failure), "");
+    if (failure != NULL)
+        log_failure(&(struct log_source){plugin.syslog, PHASE_END, watch.job}, stepd.user.user, failure);
     if (*wanted == '\0') {
         if (leads_node())
             (void)latch_create(LATCH_NOT_MEASURED, watch.latches);

@@ -1,12 +1,12 @@
 """The figures in docs/performance.md. usage: bench.py [submit] [steps] [scripts] [init] [replay] [waste]
 
 Variants take turns within one run, so that noise on the machine falls on all alike. Times are medians.
+Set HYGIENE_ROUNDS for another number of turns.
 Set HYGIENE_SCRIPTS to a folder of real job scripts to measure `check` on those instead of the test cases.
 """
 
 import os
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -16,95 +16,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import large_site
 from cluster import BUILD, ROOT, AccountingCluster, Cluster, wait_until
 from past import Job, log_of, query
 from sacct_rows import FIRST_START, SECONDS, SPACING, TASKS, figures
+from submission import GRAHAM, HEADER, STAGE, submit
+from timing import Environment, in_turns, peak_kilobytes, timed
 
 COMMAND = str(BUILD / "slurm-hygiene")
-GRAHAM = (ROOT / "config/sites/graham.conf").read_text().replace('"any"', '"shared"')
-HEADER = "#!/bin/bash\n#SBATCH -p shared\n#SBATCH -J align\n#SBATCH -c 16\n#SBATCH --mem=32G\n#SBATCH -t 3:00:00\n"
-STAGE = 'name=$(basename "$1" .fq)\nmkdir -p "out/$name"\nif [ ! -f "out/$name.sam" ]; then\n'
-STAGE += '    bowtie2 --threads "$SLURM_CPUS_PER_TASK" -x index -U "$1" -S "out/$name.sam"\nfi\n'
-STAGE += '# sort it\nsamtools sort -@ 8 "out/$name.sam" | gzip > "out/$name.gz"\necho "done at $(date)"\n'
-FIFTY_LINES = HEADER + "set -e\nmodule load bowtie2 samtools\ncd $SLURM_SUBMIT_DIR\n\n" + STAGE * 5
-LUA_FILTER = "".join(
-    f"function slurm_cli_{hook}(...) return slurm.SUCCESS end\n" for hook in ("setup_defaults", "pre_submit", "post_submit")
-)
-Environment = dict[str, str]
-
-
-def timed(command: Sequence[str], env: Environment, folder: Path) -> tuple[float, resource.struct_rusage]:
-    start = time.perf_counter()
-    with subprocess.Popen(command, env=env, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode in (0, 1, 2), command[:3]
-    return time.perf_counter() - start, usage
-
-
-def peak_kilobytes(command: Sequence[str], env: Environment, folder: Path) -> int:
-    """Through GNU time, as a child of this process would start from this process's own peak."""
-    measured = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=env, cwd=folder, capture_output=True, text=True, check=False)
-    return int(measured.stderr.split()[-1])
-
-
-def in_turns(variants: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    samples: dict[str, list[float]] = {name: [] for name in variants}
-    for _ in range(rounds):
-        for name, measure in variants.items():
-            samples[name].append(measure())
-    return {name: statistics.median(values) for name, values in samples.items()}
-
-
-def client_setup(cluster: Cluster, name: str, site: str = "", settings: str = "") -> Environment:
-    folder = cluster.folder / name.replace(" ", "-").replace(",", "")
-    folder.mkdir()
-    (folder / "hygiene.conf").write_text(site)
-    (folder / "cli_filter.lua").write_text(LUA_FILTER)
-    (folder / "plugstack.conf").write_text(f"optional {cluster.plugin} config={folder}/hygiene.conf\n" if site else "")
-    conf = (cluster.folder / "slurm.conf").read_text().replace(str(cluster.plugstack), str(folder / "plugstack.conf"))
-    (folder / "slurm.conf").write_text(conf + settings)
-    return {**cluster.environment, "SLURM_CONF": str(folder / "slurm.conf")}
-
-
-def submit() -> None:
-    more = "".join(f'{{ name = "p{i}"; nodes = ["base", "large"]; max_time = "{i + 1}:00:00"; }},\n' for i in range(39))
-    sites = {
-        "graham": GRAHAM,
-        "40 partitions": GRAHAM.replace("partitions = (", f"partitions = (\n{more}"),
-        "20 nodes": re.sub(r"count = \d+", "count = 2", GRAHAM),
-        "20,000 nodes": re.sub(r"count = \d+", "count = 2000", GRAHAM),
-    }
-    with Cluster() as cluster:
-        for users, qos in ((20, 20), (20000, 500)):
-            (cluster.folder / f"{users}.facts").write_text(large_site.facts(cluster.user, users, qos))
-            sites[f"facts, {users} users"] = large_site.policy(f"../{users}.facts")
-        (cluster.work / "job.sh").write_text(FIFTY_LINES)
-        (cluster.work / "python.sh").write_text(FIFTY_LINES + "python plot.py\n")
-        (cluster.work / "plot.py").write_text("print(1)\n" * 100)
-        setups = {
-            "bare": (client_setup(cluster, "bare"), "job.sh"),
-            "empty Lua filter": (client_setup(cluster, "lua", settings="CliFilterPlugins=lua\n"), "job.sh"),
-            **{name: (client_setup(cluster, name, site), "job.sh") for name, site in sites.items()},
-            "graham, Python file": (client_setup(cluster, "python", GRAHAM), "python.sh"),
-        }
-
-        def sbatch(name: str) -> Callable[[], float]:
-            return lambda: timed(["sbatch", "--test-only", setups[name][1]], setups[name][0], cluster.work)[0]
-
-        seconds = in_turns({name: sbatch(name) for name in setups}, 500)
-        bare: tuple[int, float] = (0, 0)
-        for name, (env, script) in setups.items():
-            command = ["sbatch", "--test-only", script]
-            counted = cluster.run(["valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.%p", *command], env=env)
-            instructions = max(int(number) for number in re.findall(r"Collected : (\d+)", counted.stderr))
-            memory = statistics.median(peak_kilobytes(command, env, cluster.work) for _ in range(21))
-            bare = (instructions, memory) if name == "bare" else bare
-            print(
-                f"sbatch, {name:20} {seconds[name] * 1000:5.2f} ms  {seconds[name] / seconds['bare']:.3f} x"
-                f"  {(instructions - bare[0]) / 1e6:+.2f}M instructions  {memory - bare[1]:+.0f} KB"
-            )
 
 
 def steps() -> None:

@@ -142,7 +142,7 @@ def test_job_runs_whatever_happens_to_the_child(slurm, fault, cause):
     slurm.script(WASTE)
     job = slurm.job(f"cat job.sh | {NOBODY} sbatch")
     assert (job.output, slurm.state(job)) == ("ran\n", "COMPLETED")
-    assert [re.search(r"uid=(\d+).*phase=(\w+).*process (.*)\"", line).groups() for line in slurm.logged()] == [
+    assert sorted(re.search(r"uid=(\d+).*phase=(\w+).*process (.*)\"", line).groups() for line in slurm.logged()) == [
         ("65534", "allocation", cause),
         ("65534", "end", cause),
     ]

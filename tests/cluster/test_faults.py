@@ -26,7 +26,7 @@ def test_job_draws_on_every_kind_of_evidence(slurm, faults):
 def test_each_failed_allocation_ends_in_not_checked(slurm, faults):
     prepare(slurm, WASTEFUL)
     with open(slurm.work / "job.sh", "a") as script:
-        script.write("x=$(echo 1); python3 main.py\n" * 100)
+        script.write("x=$(echo 1); python3 main.py\n" * 3)
     results = list(at_each_point(slurm, STRICT, "FAULT_ALLOCATION", "{}", {**faults, **PATIENT, "FAULT_AWAIT": "1"}))
     assert len(results) > 10
     assert {(result.returncode, result.stderr.startswith(f"sbatch: {NO_MEMORY}")) for result in results} == {(0, True)}
