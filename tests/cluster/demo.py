@@ -1,4 +1,4 @@
-"""Shows what users see, on a throwaway cluster of two Niagara-shaped nodes. With --shell, stays there."""
+"""Shows what users see, on a throwaway cluster of two Niagara-shaped nodes and a GPU node. With --shell, stays there."""
 
 import os
 import shutil
@@ -15,11 +15,14 @@ SCRIPTS = {
     "ocean.sh": "#!/bin/bash\n#SBATCH --time=10:00:00\nsrun ./ocean_model basin.nml\n",
     "sweep.sh": HEADER + "module load gnu-parallel\ncd $SLURM_SUBMIT_DIR\nparallel -j 4 ./simulate ::: input/*\n",
     "heat.sh": HEADER + "#SBATCH --mem=202G\nexport OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK\n./heat3d plate.cfg\n",
+    "train.sh": "#!/bin/bash\n#SBATCH --partition=gpu\n#SBATCH --gpus-per-node=2\n#SBATCH --time=12:00:00\npython train.py\n",
+    "train.py": 'import torch\n\nmodel = torch.nn.Linear(512, 10).to("cuda")\nprint(model(torch.rand(64, 512, device="cuda")))\n',
     "good.sh": HEADER + "parallel -j 40 ./simulate ::: input/*\n",
 }
 SCENES = [
     ("Too few tasks for the nodes that the job gets:", "sbatch -N2 --ntasks-per-node=8 ocean.sh"),
     ("The header looks fine; the waste is in the script:", "sbatch sweep.sh"),
+    ("Here it is in the Python program that the script runs:", "sbatch train.sh"),
     ("Two mistakes at once, one of which Slurm refuses without saying what would fit:", "sbatch heat.sh"),
     ("Strict mode turns warnings into rejections:", "sbatch --hygiene=strict sweep.sh"),
     ("A good job hears nothing:", "sbatch good.sh"),
@@ -67,8 +70,9 @@ def show_waste() -> None:
 def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    print("Starting munged, slurmctld and two slurmd on loopback ...", flush=True)
-    with Cluster({name: NODES[name] for name in ("n1", "n2")}, PARTITIONS[:2], ["ClusterName=niagara"]) as cluster:
+    print("Starting munged, slurmctld and three slurmd on loopback ...", flush=True)
+    nodes = {name: NODES[name] for name in ("n1", "n2", "g1")}
+    with Cluster(nodes, [*PARTITIONS[:2], PARTITIONS[-1]], ["ClusterName=niagara"]) as cluster:
         try:
             cluster.site.write_text(cluster.run(["slurm-hygiene", "init"]).stdout)
             show(cluster)
