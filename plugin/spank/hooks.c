@@ -149,10 +149,12 @@ static void refuse_bad_options(void)
 
 static void after_options(void)
 {
-    refuse_bad_options();
     if (spank_context() == S_CTX_REMOTE) {
         prepare_step();
-    } else if (spank_context() == S_CTX_ALLOCATOR) {
+        return;
+    }
+    refuse_bad_options(); /* may exit, which slurmstepd must never do */
+    if (spank_context() == S_CTX_ALLOCATOR) {
         if (takes_options())
             check_submission(is_sbatch() ? CLIENT_SBATCH : CLIENT_SALLOC);
     } else if (spank_context() == S_CTX_LOCAL) {

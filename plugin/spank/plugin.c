@@ -1,5 +1,8 @@
 #include "spank/plugin.h"
 
+#include "grant/granted.h"
+#include "job/gather.h"
+
 struct plugin plugin;
 
 const struct rulebook *load_rulebook(struct arena *arena, const char **failure)
@@ -28,4 +31,12 @@ const char *job_environment(const char *name)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return *entry + length + 1;
     return NULL;
+}
+
+void apply_own_job(struct arena *arena, struct request *request)
+{
+    const char *const partition = own_variable("SLURM_JOB_PARTITION");
+    apply_job_names(arena, own_variable, request);
+    if (partition != NULL)
+        (void)request_set(arena, request, OPT_PARTITION, partition, 0);
 }

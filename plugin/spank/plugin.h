@@ -6,9 +6,9 @@
 
 #include <slurm/spank.h>
 
-#define FIRST_SPECIAL_STEP UINT32_C(0xfffffff0)
 #define INTERACTIVE_STEP UINT32_C(0xfffffffa)
 #define BATCH_STEP UINT32_C(0xfffffffb)
+#define EXTERN_STEP UINT32_C(0xfffffffc)
 
 struct plugin {
     struct arena arena;
@@ -29,6 +29,8 @@ extern struct plugin plugin;
 const struct rulebook *load_rulebook(struct arena *arena, const char **failure);
 /* A variable of the job, in slurmstepd; valid until the process ends. */
 const char *job_environment(const char *name);
+/* In a client inside a job: sets the partition and the names that the job really has. */
+void apply_own_job(struct arena *arena, struct request *request);
 
 /* submit.c: sbatch, salloc, and an srun that creates a job. */
 void check_submission(enum client client);

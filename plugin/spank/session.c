@@ -58,9 +58,7 @@ static void report_in_child(struct arena *arena, const void *context, struct tex
     (void)reply;
     job.files = NULL;
     job.evaluations = NULL;
-    apply_job_names(arena, own_variable, &job.request);
-    if (getenv("SLURM_JOB_PARTITION") != NULL)
-        (void)request_set(arena, &job.request, OPT_PARTITION, getenv("SLURM_JOB_PARTITION"), 0);
+    apply_own_job(arena, &job.request);
     const struct subject subject =
         subject_of(arena, session.book, site_partition(site, value_of(&job.request, OPT_PARTITION)), &job);
     struct measured use = describe_job(arena, &subject, milliseconds, own_variable);

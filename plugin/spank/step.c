@@ -152,9 +152,7 @@ static void review_cpus_per_task(struct arena *arena, struct review *review)
 static struct request step_request(struct arena *arena, const struct note *note)
 {
     struct request request = note->request;
-    apply_job_names(arena, own_variable, &request);
-    if (getenv("SLURM_JOB_PARTITION") != NULL)
-        (void)request_set(arena, &request, OPT_PARTITION, getenv("SLURM_JOB_PARTITION"), 0);
+    apply_own_job(arena, &request);
     add_users_word(arena, &plugin.own_options, getenv("SLURM_HYGIENE_ALLOW"), &request);
     return request;
 }

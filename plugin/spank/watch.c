@@ -12,8 +12,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define EXTERN_STEP UINT32_C(0xfffffffc)
-
 enum { ASK_MILLISECONDS = 2000, POST_MILLISECONDS = 1000, LARGEST_PROC_FILE = 8192, CHILD_TIME_FIELD = 13 };
 
 struct watch watch;
