@@ -39,7 +39,8 @@ void text_char(struct text *text, char character)
     text->bytes[text->length] = '\0';
 }
 
-void text_vprintf(struct text *text, const char *pattern, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void text_vprintf(struct text *text, const char *pattern,
+                                                               va_list arguments)
 {
     char small[256];
     va_list again;

@@ -20,8 +20,6 @@ void text_add(struct text *text, const char *bytes, size_t length);
 void text_put(struct text *text, const char *string);
 void text_char(struct text *text, char character);
 void text_printf(struct text *text, const char *pattern, ...) PRINTF_LIKE(2);
-void text_vprintf(struct text *text, const char *pattern, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
 /* Adds the separator first, unless the text is empty. */
 void text_item(struct text *text, const char *separator, const char *item);
 const char *text_string(const struct text *text) __attribute__((returns_nonnull));

@@ -39,12 +39,11 @@ static const char type_names[][16] = {[TYPE_TRUTH] = "a condition",
 static _Noreturn void PRINTF_LIKE(3)
     reject(struct parser *parser, const char *where, const char *pattern, ...)
 {
-    struct text cause = {.arena = parser->arena};
     va_list arguments;
     va_start(arguments, pattern);
-    text_vprintf(&cause, pattern, arguments);
+    const char *const cause = vformat(parser->arena, pattern, arguments);
     va_end(arguments);
-    *parser->mistake = (struct mistake){text_string(&cause), (size_t)(where - parser->text)};
+    *parser->mistake = (struct mistake){cause, (size_t)(where - parser->text)};
     arena_fail(parser->arena);
 }
 

@@ -123,9 +123,7 @@ struct site_text prepare_site_text(struct arena *arena, const char *bytes, size_
     if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff"))
         return (struct site_text){.cause = "the file is UTF-16; save it as UTF-8", .line = 1};
     char *const text = arena_alloc(arena, length + 2);
-    struct scan scan = {.at = without_marks(arena, bytes + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0)),
-                        .out = text,
-                        .line = 1};
+    struct scan scan = {.at = without_marks(arena, past_byte_order_mark(bytes)), .out = text, .line = 1};
     const char *cause = NULL;
     while (cause == NULL && *scan.at != '\0') {
         const char c = *scan.at;
