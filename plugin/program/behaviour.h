@@ -43,15 +43,22 @@ enum basis {
     BY_JOB       /* follows the job's own CPUs or GPUs */
 };
 
+/* Code in a program's own language that gives the job's CPUs. */
+struct job_sizing {
+    const char *code;
+    const char *import; /* NULL, or a line that the code needs, to go above `import_place` */
+    struct place import_place;
+};
+
 /* A number that the user can change. */
 struct count {
     struct range range; /* ANY_COUNT if it is set to something unknown */
     enum basis basis;
-    const char *spelling;  /* what stands before the number: "-t ", "OMP_NUM_THREADS=", "%nprocshared=" */
-    struct place place;    /* the text of the number; or an empty span where `spelling` and a number can go */
-    const char *suffix;    /* what must follow a number that is written at `place`: "M", "\n"; may be NULL */
-    bool takes_variable;   /* a shell variable can be written there */
-    const char *job_sized; /* in a source file: code for `place` that gives the job's CPUs, or NULL */
+    const char *spelling; /* what stands before the number: "-t ", "OMP_NUM_THREADS=", "%nprocshared=" */
+    struct place place;   /* the text of the number; or an empty span where `spelling` and a number can go */
+    const char *suffix;   /* what must follow a number that is written at `place`: "M", "\n"; may be NULL */
+    bool takes_variable;  /* a shell variable can be written there */
+    const struct job_sizing *job_sized; /* for `place` in a source file, or NULL */
 };
 
 enum knowledge {
@@ -109,9 +116,10 @@ struct behaviour {
     struct field node_rank; /* which of them it is told that it is; text NULL if a rendezvous decides */
     bool expects_tasks;     /* it takes Slurm's tasks for its ranks, as Lightning does */
 
-    struct count memory;   /* megabytes that it is told it may take, for each of `memory_shares` */
-    int64_t memory_shares; /* threads or ranks that take that much each; 0 stands for 1 */
-    int64_t memory_unit;   /* megabytes for each unit of a number written at its place; 0 stands for 1 */
+    struct count memory;       /* megabytes that it is told it may take, for each of `memory_shares` */
+    int64_t memory_shares;     /* threads or ranks that take that much each; 0 stands for 1 */
+    int64_t memory_unit;       /* megabytes for each unit of a number written at its place; 0 stands for 1 */
+    struct count first_memory; /* that it takes as it starts; it refuses to start if `memory` is less */
 
     struct missing_read *missing_reads;
     size_t missing_read_count;

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+static const struct memory_option java_heap = {.bare_unit = BYTES, .suffix = "m"};
+
 /* Bytes in the unit "G", "gb", "GiB" or Gaussian's "GW"; 0 if it is none. */
 static int64_t bytes_in(const char *unit)
 {
@@ -25,16 +27,21 @@ static int64_t size_in(const char *text, enum size_unit bare_unit)
     return times(thousandths, *text != '\0' ? bytes_in(text) : bare_unit) / MEGABYTES / 1000;
 }
 
-void take_memory(struct behaviour *behaviour, const struct memory_option *option, struct count written,
-                 const char *size)
+static struct count as_size(const struct memory_option *option, struct count written, const char *size)
 {
     const int64_t megabytes = size_in(size, option->bare_unit);
-    const bool in_gigabytes =
-        option->suffix != NULL ? is_one_of(*option->suffix, "gG") : option->bare_unit == GIGABYTES;
     written.range = megabytes > 0 ? exactly(megabytes) : ANY_COUNT;
     written.suffix = option->suffix;
     written.takes_variable = false;
-    behaviour->memory = written;
+    return written;
+}
+
+void take_memory(struct behaviour *behaviour, const struct memory_option *option, struct count written,
+                 const char *size)
+{
+    const bool in_gigabytes =
+        option->suffix != NULL ? is_one_of(*option->suffix, "gG") : option->bare_unit == GIGABYTES;
+    behaviour->memory = as_size(option, written, size);
     behaviour->memory_unit = in_gigabytes ? 1024 : 1;
 }
 
@@ -49,20 +56,32 @@ void read_memory_option(struct options options, struct behaviour *behaviour)
         behaviour->memory_shares = behaviour->width.range.low;
 }
 
-void find_heap(struct arena *arena, struct field text, enum basis basis, struct behaviour *behaviour)
+/* The size in the last of these options that `text` holds, if any. */
+static void find_java_size(struct arena *arena, struct field text, enum basis basis,
+                           const char *short_spelling, const char *long_spelling, struct count *found)
 {
-    static const struct memory_option heap = {.bare_unit = BYTES, .suffix = "m"};
     for (const char *at = text.text; at != NULL && (at = strstr(at, "-X")) != NULL; at++) {
-        const char *const spelling = starts_with(at, "-Xmx")               ? "-Xmx"
-                                     : starts_with(at, "-XX:MaxHeapSize=") ? "-XX:MaxHeapSize="
-                                                                           : NULL;
+        const char *const spelling = starts_with(at, short_spelling)  ? short_spelling
+                                     : starts_with(at, long_spelling) ? long_spelling
+                                                                      : NULL;
         if (spelling == NULL || (at > text.text && !is_one_of(at[-1], " ='\"")))
             continue;
         const char *const start = at + strlen(spelling);
         const struct field size =
             field_slice(arena, text, (size_t)(start - text.text), strcspn(start, " '\""));
-        take_memory(behaviour, &heap, count_of(size, basis, spelling), size.text);
+        *found = as_size(&java_heap, count_of(size, basis, spelling), size.text);
     }
+}
+
+void find_heap(struct arena *arena, struct field text, enum basis basis, struct behaviour *behaviour)
+{
+    struct count largest = {0};
+    find_java_size(arena, text, basis, "-Xmx", "-XX:MaxHeapSize=", &largest);
+    find_java_size(arena, text, basis, "-Xms", "-XX:InitialHeapSize=", &behaviour->first_memory);
+    if (largest.spelling == NULL)
+        return;
+    behaviour->memory = largest;
+    behaviour->memory_unit = 1;
 }
 
 /* Each source overrides those before it. A script around Java may add a heap of its own, which then hides

@@ -1,12 +1,24 @@
 #include "rules/counts.h"
 
-/* A count that follows the request stays right when the request changes. */
-static const char *number_for(const struct subject *subject, const struct count *count, int64_t value)
+static void add_import(struct fix *fix, const struct job_sizing *sizing)
+{
+    for (size_t i = 0; i < fix->edit_count; i++)
+        if (fix->edits[i].kind == EDIT_ADD_LINE && same_place(fix->edits[i].place, sizing->import_place))
+            return;
+    if (sizing->import != NULL)
+        fix_add_line_above(fix, sizing->import_place, sizing->import);
+}
+
+/* A count that follows the request stays right when the request changes. What it needs is added to `fix`. */
+static const char *number_for(const struct subject *subject, struct fix *fix, const struct count *count,
+                              int64_t value)
 {
     const struct demand *const demand = &subject->fit.demand;
     const bool is_a_task = demand->states_cpus && value == demand->cpus_per_task;
-    if (count->job_sized != NULL && (is_a_task || (value == demand->cpus && demand->tasks == 1)))
-        return count->job_sized;
+    if (count->job_sized != NULL && (is_a_task || (value == demand->cpus && demand->tasks == 1))) {
+        add_import(fix, count->job_sized);
+        return count->job_sized->code;
+    }
     if (!is_a_task || !count->takes_variable || is_command_line(subject->job) ||
         subject->job->components > 1 || is_name_char(*or_else(count->suffix, "")))
         return format(subject->arena, I64, value);
@@ -34,7 +46,7 @@ void fix_count_of(const struct subject *subject, struct fix *fix, const struct c
                   enum count_kind kind)
 {
     write_count(fix, count,
-                kind == COUNT_OF_CPUS ? number_for(subject, count, value)
+                kind == COUNT_OF_CPUS ? number_for(subject, fix, count, value)
                                       : format(subject->arena, I64, value));
     fix->is_impossible |= value < 1 || (is_new(count) && count->spelling == NULL);
 }

@@ -28,8 +28,9 @@ struct language {
     uint64_t loading_terms; /* a bit for each kind of term that can bring in other code */
     /* The abilities of the package that such a term names. A file that it names is loaded instead. */
     uint32_t (*survey)(struct reading *reading, struct unit *unit, struct term *term);
-    /* Code that reads a count from this variable. */
-    const char *(*job_sized)(struct reading *reading, const struct unit *unit, const char *variable);
+    /* Code for `place` that reads a count from this variable; its `code` is NULL if none can go there. */
+    struct job_sizing (*job_sized)(struct reading *reading, const struct unit *unit, struct place place,
+                                   const char *variable);
 };
 
 /* A file of the program, or code that the job's script holds. */

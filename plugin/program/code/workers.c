@@ -65,7 +65,7 @@ static void mark_callers(struct reading *reading, const struct term *at)
     }
 }
 
-static const char *job_sized(struct reading *reading, const struct count *size)
+static const struct job_sizing *job_sized(struct reading *reading, const struct count *size)
 {
     const struct call *const call = reading->call;
     if (size->place.source == NULL || size->takes_variable || size->basis == BY_OPTION ||
@@ -76,8 +76,10 @@ static const char *job_sized(struct reading *reading, const struct count *size)
             continue;
         const bool for_task =
             call->launched || call->variable(call->context, "SLURM_CPUS_PER_TASK").text != NULL;
-        return reading->language->job_sized(reading, unit,
-                                            for_task ? "SLURM_CPUS_PER_TASK" : "SLURM_CPUS_ON_NODE");
+        struct job_sizing *const sizing = arena_alloc(reading->arena, sizeof *sizing);
+        *sizing = reading->language->job_sized(reading, unit, size->place,
+                                               for_task ? "SLURM_CPUS_PER_TASK" : "SLURM_CPUS_ON_NODE");
+        return sizing->code != NULL ? sizing : NULL;
     }
     return NULL;
 }

@@ -5,10 +5,13 @@
 #include "program/language.h"
 #include "program/options.h"
 
-static const char *job_sized(struct reading *reading, const struct unit *unit, const char *variable)
+static struct job_sizing job_sized(struct reading *reading, const struct unit *unit, struct place place,
+                                   const char *variable)
 {
     (void)unit;
-    return format(reading->arena, "parse(Int, get(ENV, \"%s\", \"1\"))", variable);
+    (void)place;
+    return (struct job_sizing){.code =
+                                   format(reading->arena, "parse(Int, get(ENV, \"%s\", \"1\"))", variable)};
 }
 
 static void run_using(struct reading *reading, struct term *import)

@@ -4,13 +4,32 @@
 #include "program/language.h"
 #include "program/python/syntax.h"
 
-static const char *job_sized(struct reading *reading, const struct unit *unit, const char *variable)
+/* The first import at the top level before `place` that another may precede; nowhere if there is none. */
+static struct place first_import(const struct unit *unit, struct place place)
+{
+    const char *const text = unit->source->text;
+    for (const struct term *statement = unit->tree->a; statement != NULL && statement->start < place.start;
+         statement = statement->next) {
+        const char *const start = text + statement->start;
+        if ((start == text || start[-1] == '\n') &&
+            (starts_with(start, "import ") ||
+             (starts_with(start, "from ") && !starts_with(start, "from __future__"))))
+            return (struct place){unit->source, statement->line, statement->start, statement->end};
+    }
+    return (struct place){0};
+}
+
+static struct job_sizing job_sized(struct reading *reading, const struct unit *unit, struct place place,
+                                   const char *variable)
 {
     const struct datum *const os =
         unit->module != NULL ? own_entry(unit->module->table, symbol_for(reading, "os")) : NULL;
-    const bool has_os = is_kind(os, V_LIBRARY) && same(os->owner, "os");
-    return format(reading->arena, "int(%s.environ.get(\"%s\", 1))", has_os ? "os" : "__import__(\"os\")",
-                  variable);
+    const char *const code = format(reading->arena, "int(os.environ.get(\"%s\", 1))", variable);
+    if (is_kind(os, V_LIBRARY) && same(os->owner, "os"))
+        return (struct job_sizing){.code = code};
+    const struct place import = first_import(unit, place);
+    return os == NULL && import.line > 0 ? (struct job_sizing){code, "import os", import}
+                                         : (struct job_sizing){0};
 }
 
 static const struct meaning *const libraries[] = {python_library, python_gpu_library, NULL};

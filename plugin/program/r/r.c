@@ -4,10 +4,13 @@
 #include "program/language.h"
 #include "program/r/syntax.h"
 
-static const char *job_sized(struct reading *reading, const struct unit *unit, const char *variable)
+static struct job_sizing job_sized(struct reading *reading, const struct unit *unit, struct place place,
+                                   const char *variable)
 {
     (void)unit;
-    return format(reading->arena, "as.integer(Sys.getenv(\"%s\", \"1\"))", variable);
+    (void)place;
+    return (struct job_sizing){.code =
+                                   format(reading->arena, "as.integer(Sys.getenv(\"%s\", \"1\"))", variable)};
 }
 
 static uint32_t survey_loading(struct reading *reading, struct unit *unit, struct term *term)

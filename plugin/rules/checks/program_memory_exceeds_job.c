@@ -21,6 +21,16 @@ static int64_t job_memory(const struct subject *subject)
     return most(policy->default_memory_per_node, times(policy->default_memory_per_cpu, fit->most_node_cpus));
 }
 
+static void propose_less(const struct subject *subject, struct finding *finding, const struct behaviour *does,
+                         int64_t units)
+{
+    struct fix *const fix = propose(subject, finding, FIX_CHOICE, NULL);
+    const int64_t megabytes = units * most(does->memory_unit, 1);
+    fix_count(fix, does->memory, units);
+    if (does->first_memory.range.low > megabytes && !same_place(does->first_memory.place, does->memory.place))
+        fix_count(fix, does->first_memory, megabytes);
+}
+
 static void propose_more(const struct subject *subject, struct finding *finding, int64_t granted,
                          int64_t taken)
 {
@@ -28,7 +38,7 @@ static void propose_more(const struct subject *subject, struct finding *finding,
     const char *const option = memory_option(subject->request) != OPTION_COUNT
                                    ? scaled_memory(subject, granted, needed)
                                    : format(subject->arena, "--mem=%s", size_option(subject->arena, needed));
-    propose_options(subject, finding, "if it needs that much", "%s", option);
+    propose_options(subject, finding, "if it needs all that memory", "%s", option);
 }
 
 static bool check(const struct subject *subject, struct finding *finding)
@@ -56,8 +66,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->cost = "the job is killed for lack of memory as soon as the program takes what it was promised";
     const int64_t units = times(each, granted) / taken * USABLE_PERCENT / 100 / most(does->memory_unit, 1);
     if (units > 0)
-        fix_count(propose(subject, finding, FIX_CHOICE, NULL), does->memory,
-                  units > 1000 ? units - units % 100 : units);
+        propose_less(subject, finding, does, units > 1000 ? units - units % 100 : units);
     propose_more(subject, finding, granted, taken);
     return true;
 }
