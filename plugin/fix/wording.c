@@ -37,6 +37,29 @@ static size_t word_before(const char *line, size_t at)
     return at;
 }
 
+static bool has_odd_count(const char *line, size_t start, size_t end, char mark)
+{
+    bool is_odd = false;
+    for (size_t at = start; at < end; at++)
+        is_odd ^= line[at] == mark;
+    return is_odd;
+}
+
+/* Widens a part of a line that would cut a quoted string in two. */
+static const char *with_whole_quotes(struct arena *arena, const char *line, size_t start, size_t end)
+{
+    for (const char *mark = "\"'"; *mark != '\0'; mark++) {
+        if (!has_odd_count(line, start, end, *mark))
+            continue;
+        const char *const closing = strchr(line + end, *mark);
+        if (has_odd_count(line, 0, start, *mark))
+            start = (size_t)((const char *)memrchr(line, *mark, start) - line);
+        else if (closing != NULL)
+            end = (size_t)(closing + 1 - line);
+    }
+    return trimmed(arena, line, start, end);
+}
+
 /* The changed words of a line, with the flag that they belong to, or else with a neighbour. */
 static const char *changed_words(struct arena *arena, const char *line, size_t start, size_t end, bool is_new)
 {
@@ -52,7 +75,7 @@ static const char *changed_words(struct arena *arena, const char *line, size_t s
         const size_t next = end + strspn(line + end, " \t");
         end = is_new ? next + strcspn(line + next, " \t\r\n") : end;
     }
-    return trimmed(arena, line, start, end);
+    return with_whole_quotes(arena, line, start, end);
 }
 
 static const char *line_name(struct arena *arena, const struct source *source, uint32_t offset,
@@ -191,11 +214,13 @@ const char *draft_in_words(struct arena *arena, const struct draft *draft, const
     struct text text = {.arena = arena};
     for (size_t i = 0; i < phrases.count; i++)
         text_item(&text, i + 1 < phrases.count ? ", " : " and ", phrases.items[i]);
-    for (size_t i = 0; i < draft->conditions.count; i++) {
+    for (size_t i = 0, said = 0; i < draft->conditions.count; i++) {
         const char *const condition = draft->conditions.items[i];
+        if (i + 1 < draft->conditions.count && starts_with(draft->conditions.items[i + 1], condition))
+            continue; /* the next says this and more */
         const bool is_aside = starts_with(condition, "which ") || starts_with(condition, "unless ") ||
                               starts_with(condition, "with ") || starts_with(condition, "and ");
-        text_item(&text, i > 0 || is_aside || phrases.count > 1 ? ", " : " ", condition);
+        text_item(&text, said++ > 0 || is_aside || phrases.count > 1 ? ", " : " ", condition);
     }
     return text_string(&text);
 }

@@ -56,10 +56,13 @@ static bool check(const struct subject *subject, struct finding *finding)
     finding->cost = format(subject->arena, "%s more than the site allows on each node",
                            size_in_words(subject->arena, asked - allowed));
     propose_options(subject, finding, NULL, "%s", scaled_memory(subject, stated, allowed));
-    as_fallback(
-        propose_options(subject, finding, NULL, "%s", scaled_memory(subject, stated, least(allowed, share))));
+    /* A ceiling for a whole node may be far above the share of the job's cores. */
+    propose_options(subject, finding, "if that is enough", "%s",
+                    scaled_memory(subject, stated, least(allowed, share)))
+        ->is_fallback =
+        lowest.each == policy->memory_limit_per_core || allowed < times(policy->strand_factor, share);
     if (lowest.each == policy->memory_limit_per_core && id == OPT_MEM && !subject->fit.whole_node)
-        propose_options(subject, finding, "if it needs it all", "--cpus-per-task=" I64,
+        propose_options(subject, finding, "if it needs all that memory", "--cpus-per-task=" I64,
                         divide_up(divide_up(asked, policy->memory_limit_per_core), tasks));
     propose_other_partition(subject, finding, "which allows it");
     return true;

@@ -75,7 +75,9 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t ceiling = subject->policy->max_memory_per_cpu;
     const int64_t raised = round_up(raised_cpus(subject, id), threads);
     const int64_t share = times(memory, kind->cores) / kind->memory;
-    const bool strands = share >= times(subject->policy->strand_factor, cpus) && 2 * memory >= kind->memory;
+    const bool is_allowed = memory <= times(subject->policy->memory_limit_per_core, cpus);
+    const bool strands =
+        !is_allowed && share >= times(subject->policy->strand_factor, cpus) && 2 * memory >= kind->memory;
     if ((raised <= cpus && !strands) || id == OPT_MEM_PER_GPU ||
         history_justifies(subject, memory / (id == OPT_MEM ? 1 : demand->nodes.high)))
         return false;
@@ -106,13 +108,14 @@ const struct rule rule_memory_strands_cores = {
     .id = "memory-strands-cores",
     .level = LEVEL_WARNING,
     .traits = RESTS_ON_SITE,
-    .yields_to = "memory-over-limit",
+    .yields_to = "memory-over-limit program-memory-exceeds-job",
     .check = check,
     .summary = "The memory asked for is the share of many more cores than the job uses.",
-    .why = "A core with no memory left beside it cannot run anything, so a job that takes most of a "
-           "node's memory takes its cores out of use too, and many sites charge for them. Where a "
-           "partition caps memory per CPU, Slurm silently adds CPUs to the job. The rule is silent for "
-           "GPU jobs, and when earlier runs show that the job needs the memory.",
+    .why =
+        "A core with no memory left beside it cannot run anything, so a job that takes most of a "
+        "node's memory takes its cores out of use too, and many sites charge for them. Where a "
+        "partition caps memory per CPU, Slurm silently adds CPUs to the job. The rule is silent for "
+        "GPU jobs, within a ceiling for each core that the site has set, and when earlier runs show that the job needs the memory.",
     .wrong = "#SBATCH --cpus-per-task=1\n"
              "#SBATCH --mem=100G\n"
              "./merge_tables\n",
