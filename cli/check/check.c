@@ -129,8 +129,11 @@ static void save_input(struct checker *checker, struct input *input, struct word
         add_failure(&checker->failures, "%s: not fixed: %s", input->name, failure);
         return;
     }
-    if (input->role != INPUT_HELPER && input->cleaning.count > 0)
-        words_add(arena, &mended, strchr(before->text, '\r') != NULL ? "line breaks" : "the byte-order mark");
+    if (input->role != INPUT_HELPER &&
+        (input->bad_break_line > 0 || starts_with(before->text, BYTE_ORDER_MARK)))
+        words_add(arena, &mended, input->bad_break_line > 0 ? "line breaks" : "the byte-order mark");
+    if (input->slip.cause != NULL)
+        words_add(arena, &mended, "mistyped options");
     (void)complain(arena, "%s: fixed %s", input->name, words_join(arena, mended, ", "));
 }
 

@@ -1,7 +1,7 @@
 #include "check/inputs.h"
 
 #include "base/file.h"
-#include "request/directives.h"
+#include "check/slips.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -66,6 +66,10 @@ static struct input input_of(struct arena *arena, const char *name, const struct
     struct source *const source = arena_alloc(arena, sizeof *source);
     *source = (struct source){name, NULL, file->bytes, file->length};
     struct input input = {.name = name, .status = file->status, .cleaning = cleaning_of(arena, source)};
+    const bool has_mark = starts_with(source->text, BYTE_ORDER_MARK);
+    if (input.cleaning.count > has_mark)
+        input.bad_break_line = line_number(source, input.cleaning.splices[has_mark].start);
+    input.slip = mend_slips(arena, &input.cleaning);
     input.edits = input.cleaning;
     input.text = edited_source(arena, &input.edits);
     return input;
@@ -96,14 +100,17 @@ void report_flaws(struct failures *failures, const struct input *input)
                     is_utf16(raw->text) ? "is UTF-16; save it as UTF-8" : "holds a NUL byte");
         return;
     }
-    const bool has_mark = starts_with(raw->text, BYTE_ORDER_MARK);
-    if (has_mark)
+    if (starts_with(raw->text, BYTE_ORDER_MARK))
         add_failure(failures, "%s:1: sbatch refuses a byte-order mark; save the file as UTF-8 without one%s",
                     input->name, cure);
-    if (input->cleaning.count > has_mark)
+    if (input->bad_break_line > 0)
         add_failure(failures,
                     "%s:%u: sbatch needs Unix line breaks; convert the file with dos2unix or mac2unix%s",
-                    input->name, line_number(raw, input->cleaning.splices[has_mark].start), cure);
+                    input->name, input->bad_break_line, cure);
+    if (input->slip.cause != NULL)
+        add_failure(failures, "%s:%u: sbatch would refuse this: %s; write \"%s\"%s", input->name,
+                    input->slip.line, input->slip.cause,
+                    source_line(failures->arena, input->text, input->slip.line), cure);
     if (input->text->length == 0)
         add_failure(failures, "%s:1: sbatch refuses an empty script", input->name);
     else if (!starts_with(input->text->text, "#!"))
@@ -189,9 +196,18 @@ static void add_file(struct collector *collector, const char *path, bool in_fold
     inputs->items[inputs->count++] = input;
 }
 
+/* Templates, old copies and logs hold #SBATCH lines too, but no one submits them. */
+static bool is_copy_of_a_job(const char *path)
+{
+    const char *const dot = strrchr(base_name(path), '.');
+    return dot != NULL && listed("j2 jinja jinja2 tmpl tpl template erb mako bak orig out log", dot + 1);
+}
+
 /* Reads only its head, as a project's folder may hold much data. */
 static bool is_worth_checking(struct arena *arena, const char *path)
 {
+    if (is_copy_of_a_job(path))
+        return false;
     const struct arena_mark mark = arena_mark(arena);
     const struct file head = file_read(arena, path, HEAD_BYTES);
     bool is_worth = false;

@@ -2,6 +2,7 @@
 #pragma once
 #include "cli.h"
 #include "fix/editor.h"
+#include "request/directives.h"
 
 #include <sys/stat.h>
 
@@ -18,6 +19,8 @@ struct input {
     bool in_folder; /* found by a search, so it is taken to be submitted from its own folder */
     struct stat status;
     struct edited_file cleaning; /* takes out of the file's bytes what sbatch refuses */
+    struct refusal slip;         /* the first of these that lies in a directive */
+    uint32_t bad_break_line;     /* the first with a line break among these, or 0 */
     struct edited_file edits;    /* the same, and the fixes so far */
     const struct source *text;   /* as `edits` leave it */
     struct words aliases;        /* the paths by which jobs have read it */

@@ -62,6 +62,96 @@ def test_a_choice_needs_all_and_keeps_the_spelling(check, tmp_path, written, men
     assert (tmp_path / "job.sh").read_text() == script % mended
 
 
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "written, mended",
+    [
+        ("\u2013-time=2:00:00", "--time=2:00:00"),
+        ("\u2014time 2:00:00 \u2013c1", "--time 2:00:00 -c1"),
+        ("--time = 2:00:00 --mem= 1G", "--time=2:00:00 --mem=1G"),
+        ("--comment \u2013a \u2212t 120", "--comment \u2013a -t 120"),
+    ],
+)
+def test_slips_that_sbatch_refuses_are_sure_fixes(check, tmp_path, written, mended, line_break):
+    script = "#!/bin/bash\n#SBATCH %s\n./a \u2013x = 1\n"
+    status, output, errors = check(GRAHAM, "job.sh", job_sh=(script % written).replace("\n", line_break))
+    assert (status, output, f'write "#SBATCH {mended}"' in errors) == (2, "", True)
+    assert check(GRAHAM, "--fix", "job.sh")[0] == 0
+    assert (tmp_path / "job.sh").read_bytes() == (script % mended).encode()
+
+
+@pytest.mark.parametrize("written", ["--time = soon", "-J = a", "\u2013nonsense", "--comment=\n#SBATCH a"])
+def test_a_slip_is_not_guessed_at(check, written):
+    assert check("--diff", "job.sh", job_sh=f"#!/bin/bash\n#SBATCH {written}\n./a\n")[:2] == (2, "")
+
+
+@pytest.mark.parametrize(
+    "written, mended",
+    [
+        ("java -Xms16g -Xmx16g -jar a.jar", "java -Xms6500m -Xmx6500m -jar a.jar"),
+        ("java -Xms1g -Xmx16g -jar a.jar", "java -Xms1g -Xmx6500m -jar a.jar"),
+        ("M=16g\njava -Xms$M -Xmx$M -jar a.jar", "M=6500m\njava -Xms$M -Xmx$M -jar a.jar"),
+        ('gatk --java-options "-Xmx16g -Xms8g" SortSam', 'gatk --java-options "-Xmx6500m -Xms6500m" SortSam'),
+    ],
+)
+def test_a_smaller_heap_still_starts(check, tmp_path, written, mended):
+    script = "#!/bin/bash\n#SBATCH -t 60 --mem=8G\n%s\n"
+    assert check(GRAHAM, "--fix=all", "job.sh", job_sh=script % written)[0] == 0
+    assert (tmp_path / "job.sh").read_text() == script % mended
+
+
+@pytest.mark.parametrize(
+    "options, quoted",
+    [
+        ('"-Xms16g -Xmx16g -ea"', '--java-options "-Xms6500m -Xmx6500m -ea"'),
+        ('"-ea -esa -Xms16g -Xmx16g"', '"-ea -esa -Xms6500m -Xmx6500m"'),
+    ],
+)
+def test_advice_cuts_no_quoted_string_in_two(check, options, quoted):
+    job = f"#!/bin/bash\n#SBATCH --mem=8G\ngatk --java-options {options} SortSam -I {'a' * 60}.bam\n"
+    assert f"help: write '{quoted}' in line 3" in check("job.sh", job_sh=job)[1]
+
+
+POOL = 'Pool(int(os.environ.get("SLURM_CPUS_PER_TASK", 1)))'
+
+
+@pytest.mark.parametrize(
+    "head, new_head, pool",
+    [
+        ("from multiprocessing import Pool\n", "import os\nfrom multiprocessing import Pool\n", POOL),
+        ("import sys, re\nfrom multiprocessing import Pool\n", "import os\nimport sys, re\nfrom multiprocessing import Pool\n", POOL),
+        (
+            '"""Use:\nimport a\n"""\nfrom __future__ import annotations\nfrom multiprocessing import Pool\n',
+            '"""Use:\nimport a\n"""\nfrom __future__ import annotations\nimport os\nfrom multiprocessing import Pool\n',
+            POOL,
+        ),
+        ("from multiprocessing import Pool\nos = 1\n", "from multiprocessing import Pool\nos = 1\n", "Pool(4)"),
+    ],
+)
+def test_a_pool_gets_the_import_that_it_needs(check, tmp_path, head, new_head, pool):
+    job = "#!/bin/bash\n#SBATCH -c 4\npython a.py\n"
+    assert check("--fix=all", "job.sh", "a.py", job_sh=job, a_py=head + "Pool(32).map(abs, range(99))\n")[0] == 0
+    assert (tmp_path / "a.py").read_text() == f"{new_head}{pool}.map(abs, range(99))\n"
+
+
+NEEDS_IT = " if it needs all that memory"
+
+
+@pytest.mark.parametrize(
+    "limit, job, titles",
+    [
+        ('memory_limit_per_core = "16G";', "-c4 --mem=120G\n./a", ['use "--mem=64G"', 'use "--cpus-per-task=8"' + NEEDS_IT]),
+        ('memory_limit_per_node = "100G";', "--mem=200G\n./a", ['use "--mem=8000M" if that is enough']),
+        ("", "--mem=100G\njava -Xmx100g -jar a.jar", [f'use "--mem=125G --cpus-per-task=32"{NEEDS_IT}, and put those cores to work']),
+    ],
+)
+def test_stranded_cores_displace_no_other_advice(check, limit, job, titles):
+    site = (ROOT / "config/sites/graham.conf").read_text() + limit
+    output = check("--config=site.conf", "--format=json", "job.sh", site_conf=site, job_sh=f"#!/bin/bash\n#SBATCH -t 60 {job}\n")[1]
+    (finding,) = records(output)
+    assert [fix["title"] for fix in finding["fixes"]][-len(titles) :] == titles
+
+
 def test_an_option_from_the_command_line_is_not_written(check, tmp_path):
     script = "#!/bin/bash\n#SBATCH -c32 -t 60 --mem=4G\n./a\n"
     status, output, _ = check(GRAHAM, "--fix=all", "--format=json", "job.sh", "--", "--mem=128G", job_sh=script)
@@ -155,6 +245,12 @@ def test_a_script_without_directives_is_a_job_only_alone(check):
     assert check(GRAHAM, "--project", "helper.sh") == (0, "", "")
     status, output, errors = check(GRAHAM, "env.sh")
     assert (status, output, "nothing was checked" in errors) == (0, "", True)
+
+
+def test_a_folder_holds_copies_that_are_no_jobs(check):
+    files = {"job_sh": MOVED, "job_sh_bak": LATE, "slurm-1_out": LATE, "job_sh_j2": "#!/bin/bash\n#SBATCH -c {{ cpus }}\n./a\n"}
+    assert check(".", **files) == (0, "", "")
+    assert check("job.sh.bak")[0] == 1
 
 
 def test_a_job_in_a_folder_finds_the_files_beside_it(check):
