@@ -5,6 +5,8 @@
 #include <strings.h>
 
 #define BLANKS " \t\r\v\f"
+/* scrontab puts an entry's #SCRON lines below this, and passes a plugin's options on in no other way. */
+#define SCRONTAB_HEADER "#!/bin/sh\n# This job was submitted through scrontab\n"
 
 static void refuse(struct refusal *refusal, uint32_t line, const char *cause, bool changes_request)
 {
@@ -132,18 +134,19 @@ static void add_directive(struct arena *arena, const char *script, const char *w
 struct header read_directives(struct arena *arena, const char *script, size_t component,
                               struct request *request)
 {
+    const char *const mark = starts_with(script, SCRONTAB_HEADER) ? "#SCRON" : "#SBATCH";
     struct header header = {.components = 1};
     size_t bytes = 0;
     uint32_t line = 1;
     for (const char *at = script; *at != '\0'; line++, at = strchrnul(at, '\n'), at += *at == '\n') {
-        if (!starts_with(at, "#SBATCH") && !starts_with(at, "#SLURM")) {
+        if (!starts_with(at, mark) && !starts_with(at, "#SLURM")) {
             const char first = at[strspn(at, BLANKS)];
             header.has_foreign_lines |= asks_in_foreign_words(at);
             if (first == '#' || first == '\n' || first == '\0')
                 continue;
             break;
         }
-        const char *const words = at + strlen(at[2] == 'B' ? "#SBATCH" : "#SLURM");
+        const char *const words = at + strlen(starts_with(at, mark) ? mark : "#SLURM");
         header.components += starts_component(words);
         bytes += (size_t)(strchrnul(at, '\n') - at);
         if (header.components > MOST_COMPONENTS || bytes > MOST_DIRECTIVE_BYTES)

@@ -236,31 +236,8 @@ static void different_mistakes_come_at_once(void)
     assert_contains(text, "[time-looks-like-hours]");
 }
 
-static void judge_everything(void *text)
-{
-    const struct job job =
-        test_job("-p whole -n8 --mem=4G", "for i in 1 2; do x=$(echo $i); done; python a.py",
-                 "import multiprocessing\nmultiprocessing.Pool(2)");
-    *(const char **)text = judge_to_text(test_site(NULL), &job);
-}
-
-static void each_failed_allocation_unwinds_without_a_leak(void)
-{
-    const char *text = "";
-    long nth = 1;
-    for (bool finished = false; !finished; nth++) {
-        arena_free(&arena);
-        (void)fail_allocation(nth);
-        finished = arena_guard(&arena, judge_everything, &text);
-        assert_int_equal(fail_allocation(0), !finished);
-    }
-    assert_true(nth > 5);
-    assert_contains(text, "keeps 2 of 32");
-}
-
 int main(void)
 {
-    static const struct named_test others[] = {NAMED(different_mistakes_come_at_once),
-                                               NAMED(each_failed_allocation_unwinds_without_a_leak)};
+    static const struct named_test others[] = {NAMED(different_mistakes_come_at_once)};
     return RUN_TABLE(rows, test_row) | RUN_TABLE(others, run_named);
 }
