@@ -5,8 +5,6 @@
 #include <strings.h>
 
 #define BLANKS " \t\r\v\f"
-/* scrontab puts an entry's #SCRON lines below this, and passes a plugin's options on in no other way. */
-#define SCRONTAB_HEADER "#!/bin/sh\n# This job was submitted through scrontab\n"
 
 static void refuse(struct refusal *refusal, uint32_t line, const char *cause, bool changes_request)
 {
@@ -131,10 +129,15 @@ static void add_directive(struct arena *arena, const char *script, const char *w
     header->last_line = (struct place){.line = line};
 }
 
+bool is_from_scrontab(const char *script)
+{
+    return starts_with(script, "#!/bin/sh\n# This job was submitted through scrontab\n");
+}
+
 struct header read_directives(struct arena *arena, const char *script, size_t component,
                               struct request *request)
 {
-    const char *const mark = starts_with(script, SCRONTAB_HEADER) ? "#SCRON" : "#SBATCH";
+    const char *const mark = is_from_scrontab(script) ? "#SCRON" : "#SBATCH";
     struct header header = {.components = 1};
     size_t bytes = 0;
     uint32_t line = 1;

@@ -28,6 +28,10 @@ struct header {
     const char *limit; /* that the directives are past, in words; none of them was read then */
 };
 
+/* scrontab writes an entry's #SCRON lines into the script, and no other comment of the user's. It passes a
+ * plugin's options on in no other way. */
+bool is_from_scrontab(const char *script);
+
 /* Applies the directives of one component of a script to `request`. */
 struct header read_directives(struct arena *arena, const char *script, size_t component,
                               struct request *request);

@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/escape.h"
 #include "report/findings.h"
+#include "request/directives.h"
 #include "rules/allocation.h"
 #include "rules/mode.h"
 #include "rules/step.h"
@@ -66,7 +67,7 @@ static void check_in_child(struct arena *arena, const void *context, struct text
     const struct style style = {.prefix = "hygiene: ", .names_components = batch.job.components > 1};
     put_notices(reply, &style, verdict.notices);
     put_findings(reply, &style, verdict.shown);
-    put_footer(reply, &style, book->site, verdict.shown, true);
+    put_footer(reply, &style, book->site, verdict.shown, !is_from_scrontab(batch.job.script->source.text));
     if (ends) {
         text_put(reply, "hygiene: the job was ended before its script ran\n");
         reply->bytes[0] = END_JOB;

@@ -38,7 +38,7 @@ def test_entries_are_judged_as_they_run_and_come_again(slurm):
     assert slurm.run("scrontab -r").returncode == 0
     outputs = {name: (slurm.work / name).read_text() for name in ENTRIES}
     seen = {name: (sorted(set(findings(text))), text.splitlines()[-1]) for name, text in outputs.items()}
-    assert "#SBATCH" not in outputs["ended"]
+    assert 'add "--hygiene-allow=node-underuse"' in outputs["ended"]
     assert seen == {name: entry[1:] for name, entry in ENTRIES.items()}, outputs
 
 
