@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 enum { VARIANT_BITS = 48 }; /* fit the 15 digits of a figure */
+enum { LONGEST_NAME = 63 };
 
 /* What one line leaves open for the next. */
 struct scan {
@@ -51,9 +52,10 @@ static size_t document_length(struct scan *scan, const char *line, size_t length
     return length;
 }
 
-uint64_t hash_code(const char *text)
+/* Folds in each line that is more than a comment. */
+static uint64_t hash_lines(uint64_t hash, const char *text,
+                           uint64_t (*add)(uint64_t hash, const char *line, size_t length))
 {
-    uint64_t hash = HASH_SEED;
     struct scan scan = {0};
     for (const char *line = text; *line != '\0';) {
         const size_t length = strcspn(line, "\n");
@@ -61,8 +63,39 @@ uint64_t hash_code(const char *text)
                             : scan.delimiter != NULL                ? document_length(&scan, line, length)
                                                                     : code_length(&scan, line, length);
         if (kept > 0)
-            hash = hash_bytes(hash_bytes(hash, line, kept), "\n", 1);
+            hash = add(hash, line, kept);
         line += length + (line[length] == '\n');
+    }
+    return hash;
+}
+
+static uint64_t add_text(uint64_t hash, const char *line, size_t length)
+{
+    return hash_bytes(hash_bytes(hash, line, length), "\n", 1);
+}
+
+uint64_t hash_code(const char *text)
+{
+    return hash_lines(HASH_SEED, text, add_text);
+}
+
+/* Slurm, the node or the login sets these, so they do not tell one run's work from another's. */
+static bool is_ambient(const char *name)
+{
+    return starts_with(name, "SLURM_") || listed("PATH LD_LIBRARY_PATH PWD OLDPWD HOSTNAME TMPDIR _", name);
+}
+
+/* "SAMPLE=b sbatch job.sh" gives the script an argument in all but name. */
+static uint64_t add_variables(uint64_t hash, const char *line, size_t length)
+{
+    for (const char *at = line; (at = memchr(at, '$', length - (size_t)(at - line))) != NULL;) {
+        char name[LONGEST_NAME + 1] = "";
+        at++;
+        const char *const start = at + (*at == '{');
+        for (size_t i = 0; i < LONGEST_NAME && is_name_char(start[i]); i++)
+            name[i] = start[i];
+        const char *const value = is_ambient(name) ? NULL : own_variable(name);
+        hash = value != NULL ? hash_string(hash, value) : hash;
     }
     return hash;
 }
@@ -90,6 +123,7 @@ struct history_key family_key(struct arena *arena, const struct job *job, uint64
         name += hash_source(source);
     for (size_t i = 0; i < job->arguments.count; i++)
         context = hash_string(context, job->arguments.items[i]);
+    context = hash_lines(context, job->script->source.text, add_variables);
     return (struct history_key){FORMAT_2, name, (int64_t)(context & ((UINT64_C(1) << VARIANT_BITS) - 1))};
 }
 

@@ -94,9 +94,10 @@ struct lesson lesson_for(struct arena *arena, const struct rulebook *book, const
                          const struct job *job)
 {
     struct lesson lesson = {0};
+    const struct past_run run = run_of(use, &job->request);
     struct history history = {.key.format = FORMAT_2,
-                              .own_threads_per_core = most(use->cpus / most(use->cores, 1), 1),
-                              .runs = {run_of(use, &job->request)},
+                              .own_threads_per_core = most(use->cpus / most(run.cores, 1), 1),
+                              .runs = {run},
                               .count = 1};
     struct job again = *job;
     again.phase = PHASE_SUBMISSION;

@@ -45,7 +45,7 @@ static const char *memory_in_detail(struct arena *arena, const struct measured *
     const char *const granted = size_in_words(arena, use->node_megabytes);
     const char *const of_granted = use->node_megabytes > 0 ? format(arena, " of %s", granted) : "";
     const char *const total = size_in_words(arena, use->total_megabytes);
-    const bool is_spread = use->nodes > 1 && use->total_megabytes > 0;
+    const bool is_spread = use->nodes > 1 && use->total_megabytes > 0 && use->memory_coverage != SOME_NODES;
     if (use->outcome == OUT_OF_MEMORY && use->node_megabytes > 0)
         return format(arena, "needed more than the %s that it had%s", granted,
                       use->nodes > 1 ? " on a node" : "");

@@ -143,12 +143,16 @@ const char *memory_beside(const struct subject *subject, const struct cpu_refit 
         return format(arena, "--mem-per-cpu=%s", size_option(arena, each));
     }
     const struct past_run *const largest = &refit->past.largest;
+    /* Format 1 does not keep the grant. */
+    const int64_t granted = largest->granted_megabytes > 0
+                                ? largest->granted_megabytes
+                                : times(subject->policy->default_memory_per_cpu, subject->fit.demand.cpus);
     /* Headroom never goes beyond a grant that sufficed: no node may have more. */
     const int64_t sufficed =
         largest->granted_megabytes >= largest->total_megabytes ? largest->granted_megabytes : UNBOUNDED;
     const int64_t megabytes = largest->total_megabytes > 0
                                   ? least(memory_with_headroom(largest->total_megabytes), sufficed)
-                                  : largest->granted_megabytes;
+                                  : granted;
     if (id != OPTION_COUNT || megabytes == 0 || subject->policy->ignores_memory ||
         subject->policy->default_memory_per_node > 0)
         return "";

@@ -25,6 +25,7 @@ struct measured describe_job(struct arena *arena, const struct subject *subject,
         .nodes = most(cpus.nodes, 1) + most((int64_t)subject->job->components, 1) - 1,
         .tasks = subject->fit.demand.tasks,
         .cpus = cpus.total,
+        .asked_cores = cores_asked_now(subject),
         .seconds = (milliseconds + 500) / 1000,
         .limit_seconds = minutes != NO_TIME_LIMIT ? minutes * 60 : 0,
         .whole_node = subject->fit.whole_node,
@@ -94,7 +95,7 @@ void publish_use(struct arena *arena, const struct rulebook *book, const struct 
         if (use->cpu_coverage != WHOLE_JOB || use->memory_coverage != WHOLE_JOB)
             text_printf(
                 &text,
-                "  not all of the job could be measured here; for that, run: slurm-hygiene report %s\n",
+                "  not all of the job could be measured here; accounting may know more: slurm-hygiene report %s\n",
                 use->job);
     }
     print_on_own_line(arena, text_string(&text));

@@ -87,7 +87,7 @@ struct past_run run_of(const struct measured *use, const struct request *request
         .tasks = task_bit(0),
         .seconds = use->seconds,
         .limit_seconds = use->limit_seconds,
-        .cores = use->cores,
+        .cores = knows_cpu ? use->cores : most(use->cores, use->asked_cores),
         .busy_millicores = knows_cpu ? use->busy_millicores : NOT_MEASURED,
         .granted_megabytes = comparable_grant(use, request),
         .megabytes = peak,

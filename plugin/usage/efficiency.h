@@ -24,6 +24,7 @@ struct measured {
     int64_t array_tasks; /* 0: not a summary of an array */
     int64_t nodes, tasks;
     int64_t cores, cpus; /* on all nodes where CPU time was measured */
+    int64_t asked_cores; /* the fewest that it can have had, measured or not */
     int64_t seconds;     /* of the longest job */
     int64_t limit_seconds;
     int64_t core_milliseconds; /* cores times elapsed time, over all the jobs */

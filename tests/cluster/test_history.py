@@ -42,6 +42,14 @@ def test_history_follows_the_work_and_not_the_request(slurm):
     assert [oct(path.stat().st_mode)[-3:] for path in (record, *list(record.parents)[:2])] == ["600", "700", "700"]
 
 
+def test_variables_that_the_script_reads_count_as_arguments(slurm):
+    switch_on(slurm)
+    slurm.script('#SBATCH -p shared -c16\n./burn "${SAMPLE}" $SLURM_JOB_NAME  # not $OTHER')
+    slurm.job("SAMPLE=a sbatch job.sh")
+    assert findings(slurm.run("SAMPLE=a OTHER=b SLURM_JOB_NAME=c sbatch --test-only job.sh").stderr) == BOTH[:1]
+    assert findings(slurm.run("SAMPLE=b sbatch --test-only job.sh").stderr) == []
+
+
 def test_another_binary_is_another_job(slurm):
     switch_on(slurm)
     shutil.copy("/bin/true", slurm.work / "solver")

@@ -4,6 +4,8 @@
 #include "job/family.h"
 #include "report/usage.h"
 
+#include <time.h>
+
 #define RAN .seconds = 3000, .limit_seconds = 3600, .tasks = 1, .busy_gpus = NOT_MEASURED
 #define PEAK(size) .megabytes = (size), .least_megabytes = (size), .total_megabytes = (size)
 #define ONE_NODE(count, busy) RAN, .nodes = 1, .busy_nodes = 1, .cores = (count), .busy_millicores = (busy)
@@ -95,6 +97,11 @@ static const struct history_case {
      "srun ./a",
      {{TWO_NODES, .busy_nodes = 1, .busy_millicores = 7900, PEAK(NOT_MEASURED)}},
      "note[nodes-over-history]: this job used only 1 of its 2 nodes in job 12 | help: use \"--nodes=1\""},
+    {"steps that are sent to their nodes",
+     "-N2 --ntasks-per-node=8",
+     "srun -N1 -n8 -r0 ./a &\nsrun -N1 -n8 -r1 ./b\nwait",
+     {{TWO_NODES, .busy_nodes = 1, .busy_millicores = 7900, PEAK(NOT_MEASURED)}},
+     "help: ask for 1 node, and lay out"},
     {"a node that did not report",
      "-N2 --ntasks-per-node=8",
      "srun ./a",
@@ -104,7 +111,17 @@ static const struct history_case {
      "-p gpu -c8 --gres=gpu:a100:4,scratch:10",
      "./a",
      {{WITH_GPUS(1)}},
-     "\"--gres=scratch:10,gpu:a100:1\""},
+     "\"--gres=gpu:a100:1,scratch:10\""},
+    {"idle GPUs on each node",
+     "-p gpu -N2 -c4 --gres=gpu:2",
+     "srun ./a",
+     {{WITH_GPUS(2)}},
+     "ask for 2 GPUs in all: \"--gres=gpu:1\", if each node"},
+    {"fewer busy GPUs than tasks",
+     "-p gpu -n4 -c2 --gpus-per-task=1",
+     "srun ./a",
+     {{WITH_GPUS(1)}},
+     "ask for 1 GPU in all, with fewer tasks"},
     {"all GPUs idle",
      "-p gpu -c8 --gpus=4",
      "./a",
@@ -194,6 +211,11 @@ static const struct lesson_case {
       .total_megabytes = 750, .peak_is_bound = true, .node_megabytes = 8192},
      "--mem=1000M",
      "750M of 16G at the peak on all nodes together"},
+    {"no sum over some of the nodes",
+     {HOUR_ON(2, 2000), .nodes = 2, .tasks = 2, .memory_option = OPT_MEM, .peak_megabytes = 750,
+      .total_megabytes = 750, .memory_coverage = SOME_NODES, .node_megabytes = 8192},
+     "",
+     "on the fullest node that reported\n"},
     {"twenty nodes at 5%",
      {HOUR_ON(640, 32000), .nodes = 20, .tasks = 640, .memory_option = OPTION_COUNT, .peak_megabytes = 150000,
       .total_megabytes = 150000, .peak_is_bound = true, .node_megabytes = 128000},
@@ -209,6 +231,45 @@ static void teaches_its_lesson(const void *row)
     put_usage(&report, "", &test->use, &lesson);
     assert_string_equal(words_join(&arena, lesson.options, " "), test->options);
     assert_contains(text_string(&report), test->said);
+}
+
+/* The signal that ends it also ends the count of its CPU time, on some nodes or all. */
+static void timeout_that_was_not_measured_is_remembered(void)
+{
+    for (int64_t reported = 0; reported < 2; reported++) {
+        struct job job = test_job("-N2 --ntasks-per-node=8 -t 60", "srun ./a", NULL);
+        const struct measured use = {.outcome = OUT_OF_TIME,
+                                     .nodes = 2,
+                                     .cores = 8 * reported,
+                                     .asked_cores = 16,
+                                     .seconds = 3600,
+                                     .limit_seconds = 3600,
+                                     .cpu_coverage = SOME_NODES};
+        job.history =
+            &(struct history){.key.format = FORMAT_2, .runs = {run_of(&use, &job.request)}, .count = 1};
+        assert_contains(judge_to_text(test_site(NULL), &job), "warning[repeats-failure]");
+    }
+}
+
+static void edited_input_ends_the_warning(void)
+{
+    const char *const path = format(&arena, "%s/run.yaml", temporary_folder());
+    write_file(path, "steps: 10\n");
+    for (int64_t since = -3600; since <= 3600; since += 7200) {
+        struct job job = test_job("-c8 --mem=8G", format(&arena, "./a --config=%s", path), NULL);
+        job.history =
+            &(struct history){.runs = {{FULL(8192), KILLED, .ended = time(NULL) + since}}, .count = 1};
+        assert_int_equal(strstr(judge_to_text(test_site(NULL), &job), "repeats-failure") != NULL, since > 0);
+    }
+}
+
+/* Format 1 keeps no grant. */
+static void fewer_cpus_keep_their_default_memory(void)
+{
+    struct job job = test_job("-c16", "./a", NULL);
+    job.history = &(struct history){.runs = {{ONE_NODE(16, 990), PEAK(NOT_MEASURED)}}, .count = 1};
+    assert_contains(judge_to_text(test_site("default_memory_per_cpu = \"256M\";"), &job),
+                    "\"--cpus-per-task=1 --mem=4G\"");
 }
 
 static const struct code_case {
@@ -234,6 +295,9 @@ static void hashes_code(const void *row)
 
 int main(void)
 {
-    return RUN_TABLE(history_cases, judges_by_history) + RUN_TABLE(lesson_cases, teaches_its_lesson) +
-           RUN_TABLE(code_cases, hashes_code);
+    static const struct named_test tests[] = {NAMED(timeout_that_was_not_measured_is_remembered),
+                                              NAMED(edited_input_ends_the_warning),
+                                              NAMED(fewer_cpus_keep_their_default_memory)};
+    return RUN_TABLE(tests, run_named) + RUN_TABLE(history_cases, judges_by_history) +
+           RUN_TABLE(lesson_cases, teaches_its_lesson) + RUN_TABLE(code_cases, hashes_code);
 }

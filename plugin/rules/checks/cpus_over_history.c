@@ -32,12 +32,13 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (refit.needed == 0)
         return false;
     const int64_t tenths = (refit.past.largest.busy_millicores + 50) / 100;
+    const char *const busy =
+        tenths > 0 ? format(subject->arena, I64 "." I64, tenths / 10, tenths % 10) : "under 0.1";
     const int64_t bundle = refit.cores / refit.needed;
     const int64_t each = cpus_per_asked_core(subject);
     point_at(subject, finding, size_option_of(subject->request));
-    finding->message = format(subject->arena, "%s kept " I64 "." I64 " of its " I64 " %s busy %s",
-                              refit.past.who, tenths / 10, tenths % 10, refit.past.largest.cores * each,
-                              each > 1 ? "CPUs" : "cores", refit.past.when);
+    finding->message = format(subject->arena, "%s kept %s of its " I64 " %s busy %s", refit.past.who, busy,
+                              refit.past.largest.cores * each, each > 1 ? "CPUs" : "cores", refit.past.when);
     if (refit.cpus > 0)
         propose_fewer_cpus(subject, finding, &refit);
     else if (most(subject->fit.nodes.low, subject->fit.demand.nodes.low) > 1)

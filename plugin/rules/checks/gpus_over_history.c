@@ -1,5 +1,21 @@
 #include "rules/refit.h"
 
+/* History does not say where the busy GPUs lay, so a count for each node or task cannot be promised. */
+static void propose_total(const struct subject *subject, struct finding *finding, int64_t busy)
+{
+    const enum option_id id = gpu_option(subject->request);
+    const bool is_per_task = id == OPT_GPUS_PER_TASK;
+    const int64_t parts = is_per_task ? subject->fit.demand.tasks : subject->fit.demand.nodes.low;
+    const char *const part = is_per_task ? "task" : "node";
+    const char *how = "";
+    if (busy < parts)
+        how = format(subject->arena, ", with fewer %ss", part);
+    else if (parts > 1 && busy % parts == 0 && id != OPT_GPUS && id != OPT_GPUS_PER_SOCKET)
+        how = format(subject->arena, ": \"%s\", if each %s used as many", gpu_request(subject, busy / parts),
+                     part);
+    propose_in_words(subject, finding, "ask for " I64 " GPU%s in all%s", busy, plural(busy), how);
+}
+
 static void propose_fewer(const struct subject *subject, struct finding *finding, int64_t busy)
 {
     const struct request *const request = subject->request;
@@ -12,7 +28,7 @@ static void propose_fewer(const struct subject *subject, struct finding *finding
     if (counts_all && busy >= subject->fit.demand.nodes.low && !takes_more)
         propose_options(subject, finding, NULL, "%s", gpu_request(subject, busy));
     else
-        propose_in_words(subject, finding, "ask for " I64 " GPU%s", busy, plural(busy));
+        propose_total(subject, finding, busy);
     propose_in_words(subject, finding, "start one process for each GPU");
 }
 
