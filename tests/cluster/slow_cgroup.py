@@ -70,9 +70,14 @@ def slurm(machine):
 
 
 def run(slurm, arguments):
-    job = slurm.job(f"{NOBODY} sbatch {arguments}")
+    """An emulated sbatch may miss its 200 ms for files, so these jobs name none."""
+    job = slurm.job(f"{NOBODY} sbatch {arguments}", env={"HOLD": "python3 -IS hold.py"})
     print(job.output)
     return job
+
+
+def check(slurm, options=""):
+    return slurm.run(f"{NOBODY} slurm-hygiene check job.sh -- {options}").stdout
 
 
 def peak(job):
@@ -80,10 +85,10 @@ def peak(job):
 
 
 def test_report_and_note_on_resubmission(slurm):
-    slurm.script("#SBATCH -N1 -n2 --mem=10G\npython3 -IS hold.py 200 2 &\nsrun -n1 python3 -IS hold.py 200 2\nwait")
+    slurm.script("#SBATCH -N1 -n2 --mem=10G\n$HOLD 200 2 &\nsrun -n1 $HOLD 200 2\nwait")
     jobs = [run(slurm, "job.sh") for _ in range(2)]
     assert 400 <= peak(jobs[1]) < 480 and "of CPU time on 2 cores" in jobs[1].output
-    again = slurm.run(f"{NOBODY} sbatch -H job.sh").stderr
+    again = check(slurm)
     assert "note[memory-over-history]" in findings(again) and f"jobs {jobs[0].id} and {jobs[1].id}" in again
     assert "--mem=600M" in advice(jobs[1].output) and '"--mem=600M"' in again
 
@@ -105,16 +110,16 @@ def test_short_peak_of_several_processes_is_seen(slurm):
 
 @pytest.mark.parametrize(
     "options, command",
-    [("", "exec python3 -IS hold.py 200 0"), ("", "srun python3 -IS hold.py 200 0; echo finished"), ("-N2", "srun -N1 -n1 -w n2 python3 -IS hold.py 200 0; echo finished")],
+    [("", "exec $HOLD 200 0"), ("", "srun $HOLD 200 0; echo finished"), ("-N2", "srun -N1 -n1 -w n2 $HOLD 200 0; echo finished")],
     ids=["script", "step", "step on another node"],
 )
 def test_out_of_memory_is_told_to_ask_for_more(slurm, options, command):
     slurm.script(command)
     job = run(slurm, f"{options} --mem=100M -t 5:00:00 job.sh")
     assert "ran out of memory" in job.output and "100.00%  needed more than the 100M" in job.output
-    again = slurm.run(f"{NOBODY} sbatch -H {options} --mem=100M job.sh").stderr
+    again = check(slurm, f"{options} --mem=100M")
     assert advice(job.output) == ["--mem=200M"] and "warning[repeats-failure]" in findings(again) and '"--mem=200M"' in again
-    assert "repeats-failure" not in slurm.run(f"{NOBODY} sbatch -H {options} --mem=200M job.sh").stderr
+    assert "repeats-failure" not in check(slurm, f"{options} --mem=200M")
 
 
 def test_confined_gpu_is_known_by_its_file_and_sampled_from_outside_the_job(slurm):
@@ -132,7 +137,7 @@ def test_confined_gpu_is_known_by_its_file_and_sampled_from_outside_the_job(slur
 @pytest.mark.parametrize("options, confined", [("", False), ("--exact", True), ("--cpu-bind=cores", True)])
 def test_step_warning_comes_exactly_when_cpus_are_lost(slurm, options, confined):
     slurm.script(f"srun {options} {AFFINITY}", "steps")
-    job = slurm.job("sbatch -N1 -n2 -c2 --wrap=./steps")
+    job = slurm.job("sbatch -N1 -n2 -c2 --wrap='$STEPS'", env={"STEPS": "./steps"})
     masks = re.findall(r"Cpus_allowed_list:\s(\S+)", job.output)
     assert len(masks) == 2 and all(mask.isdigit() for mask in masks) == confined
     assert findings(job.output) == ["warning[cpus-per-task-mismatch]"] * confined
@@ -140,7 +145,7 @@ def test_step_warning_comes_exactly_when_cpus_are_lost(slurm, options, confined)
 
 @WITH_AND_WITHOUT_EXTERN_STEP
 def test_two_nodes_are_added_up(slurm):
-    slurm.script("srun sh -c 'python3 -IS hold.py $((100 + 200 * SLURM_PROCID)) 2'\nsrun python3 -IS hold.py 50 0")
+    slurm.script("srun sh -c '$HOLD $((100 + 200 * SLURM_PROCID)) 2'\nsrun $HOLD 50 0")
     job = run(slurm, "-N2 --ntasks-per-node=1 --mem=10G job.sh")
     assert 300 <= peak(job) < 350 and 400 <= int(re.search(r"on the fullest node; (\d+)M in all", job.output)[1]) < 500
     assert float(re.search(r"([\d.]+) s of CPU time on 2 cores", job.output)[1]) >= 4.4
@@ -150,7 +155,7 @@ def test_two_nodes_are_added_up(slurm):
 
 @WITH_AND_WITHOUT_EXTERN_STEP
 def test_node_without_a_step(slurm):
-    job = run(slurm, "-N2 --mem=10G --wrap='python3 -IS hold.py 100 1'")
+    job = run(slurm, "-N2 --mem=10G --wrap='$HOLD 100 1; sleep 20'")
     if slurm.cluster.has_extern_step:
         assert "2 of 2 reported; idle: n2\n" in job.output and "--nodes=1" in advice(job.output)
     else:
