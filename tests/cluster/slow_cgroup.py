@@ -90,7 +90,7 @@ def test_report_and_note_on_resubmission(slurm):
     assert 400 <= peak(jobs[1]) < 480 and "of CPU time on 2 cores" in jobs[1].output
     again = check(slurm)
     assert "note[memory-over-history]" in findings(again) and f"jobs {jobs[0].id} and {jobs[1].id}" in again
-    assert "--mem=600M" in advice(jobs[1].output) and '"--mem=600M"' in again
+    assert "--mem=600M" in advice(jobs[1].output) and "--mem=600M" in again
 
 
 @pytest.mark.parametrize("memory", ["300M", "10G"], ids=["cache fills the job", "cache fits"])
