@@ -55,6 +55,8 @@ def machine(request):
     environment = stand_in(Path(tempfile.mkdtemp()))
     with Machine(nodes, ["PartitionName=shared Nodes=n1,n2 Default=YES"], [*plugins, "MessageTimeout=60"], environment) as cluster:
         cluster.has_extern_step = has_extern_step
+        # An emulated sbatch may miss its 200 ms for files, so the jobs name none.
+        cluster.environment["HOLD"] = "python3 -IS hold.py"
         yield cluster
 
 
@@ -70,8 +72,7 @@ def slurm(machine):
 
 
 def run(slurm, arguments):
-    """An emulated sbatch may miss its 200 ms for files, so these jobs name none."""
-    job = slurm.job(f"{NOBODY} sbatch {arguments}", env={"HOLD": "python3 -IS hold.py"})
+    job = slurm.job(f"{NOBODY} sbatch {arguments}")
     print(job.output)
     return job
 
