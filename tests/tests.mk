@@ -125,6 +125,7 @@ $(FUZZERS): %: %.o $(BUILD)/tests/fuzz/harness.o $(TESTED)
 	$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 $(BUILD)/faults.so: tests/cluster/faults.c
+$(BUILD)/faults.so: | $(BUILD)/patience.so
 $(BUILD)/faults.so $(BUILD)/patience.so: tests/cluster/patience.c $(BUILD)/settings
 	$(COMPILE) -U_FORTIFY_SOURCE -shared -pthread -o $@ $(filter %.c,$^) -ldl
 

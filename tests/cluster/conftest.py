@@ -35,7 +35,8 @@ class Driver:
 
     def __init__(self, cluster):
         self.cluster = cluster
-        self.run = cluster.run
+        if not (cluster.folder / "patience.so").exists():
+            shutil.copy(BUILD / "patience.so", cluster.folder)
         self.work = cluster.work
         self.release = cluster.release
         self.log = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
@@ -43,6 +44,12 @@ class Driver:
         self.log.bind(str(cluster.syslog))
         self.log.setblocking(False)
         cluster.syslog.chmod(0o666)
+
+    def run(self, command, env=None, **options):
+        """On a busy machine sbatch could miss its 200 ms for reading. Tests of faults set their own deadlines."""
+        env = env or {}
+        patient = {"LD_PRELOAD": str(self.cluster.folder / "patience.so"), "PATIENCE": "50", "PATIENT_PROGRAM": "sbatch"}
+        return self.cluster.run(command, env=env if "LD_PRELOAD" in env else {**patient, **env}, **options)
 
     def site(self, extra="", base=SITE):
         self.cluster.site.write_text(base + extra)

@@ -1,11 +1,14 @@
 /* Preloaded into a client, so that what the plugin reads does not depend on the machine's speed.
  *
  * PATIENCE=N makes the deadlines N times as long.
+ * With PATIENT_PROGRAM set, that holds only in the program of that name, which does not pass it on.
  * With UNKILLABLE set, kill does nothing, as for a child that is stuck in the kernel. */
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,8 +20,12 @@ static int64_t patience = 1;
 __attribute__((constructor)) static void read_patience(void)
 {
     const char *const given = getenv("PATIENCE");
-    if (given != NULL)
-        patience = strtol(given, NULL, 10);
+    const char *const only = getenv("PATIENT_PROGRAM");
+    if (given == NULL || (only != NULL && strcmp(only, program_invocation_short_name) != 0))
+        return;
+    patience = strtol(given, NULL, 10);
+    if (only != NULL)
+        (void)unsetenv("LD_PRELOAD");
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now)
