@@ -1,7 +1,7 @@
 #pragma once
 #include <stdint.h>
 
-#define HYGIENE_VERSION "0.1.0"
+#define HYGIENE_VERSION "0.2.0"
 
 /* `doctor` finds this in hygiene.so without loading it. */
 #define BUILD_STAMP_TAG "slurm-hygiene is built for:"
