@@ -24,7 +24,8 @@ def forgets(slurm):
 )
 def test_step_speaks_once_and_stops_nothing(slurm, options, steps, speaks):
     slurm.script(steps + "; echo done", "steps")
-    job = slurm.job(f"sbatch -p shared -N1 {options} --wrap=./steps")
+    # The name is only known as the job runs, so that sbatch cannot read the steps beforehand.
+    job = slurm.job(f"sbatch -p shared -N1 {options} --wrap='$(ls ./steps)'")
     assert findings(job.stderr + job.output) == MISMATCH * (speaks and forgets(slurm))
     assert job.output.endswith("done\n")
 

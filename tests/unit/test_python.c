@@ -259,7 +259,9 @@ static void the_code_that_is_advised_follows_the_job(void)
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         struct scene scene = {.command = "SLURM_CPUS_PER_TASK=5 python a.py",
                               .files = {{"a.py", format(&arena, "%sm.Pool(30)", starts[i])}}};
-        scene.files[0].text = format(&arena, "%sm.Pool(%s)", starts[i], behaviour_of(&scene).width.job_sized);
+        const struct job_sizing *const sizing = behaviour_of(&scene).width.job_sized;
+        scene.files[0].text =
+            format(&arena, "%s\n%sm.Pool(%s)", or_else(sizing->import, ""), starts[i], sizing->code);
         assert_facts(&scene, "cores=5 known");
     }
 }

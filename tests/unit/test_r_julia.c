@@ -116,7 +116,8 @@ static void the_code_that_is_advised_follows_the_job(void)
         struct scene scene = {
             .command = format(&arena, "SLURM_CPUS_PER_TASK=5 %s %s", programs[i][0], programs[i][1]),
             .files = {{programs[i][1], format(&arena, "%s(30)", programs[i][2])}}};
-        scene.files[0].text = format(&arena, "%s(%s)", programs[i][2], behaviour_of(&scene).width.job_sized);
+        scene.files[0].text =
+            format(&arena, "%s(%s)", programs[i][2], behaviour_of(&scene).width.job_sized->code);
         assert_facts(&scene, "cores=5 known");
     }
 }

@@ -39,7 +39,8 @@ static void format_1_is_read_and_written(void)
     assert_string_equal(history_format(&arena, &history), record);
     for (size_t length = 0; length < strlen(record); length++)
         assert_false(history_parse(&history, arena_copy(&arena, record, length)));
-    const struct job job = test_job("", "./a", NULL);
+    struct job job = test_job("", "./a", NULL);
+    job.submit_folder = "/work"; /* as in the test of the release that wrote format 1 */
     assert_int_equal(format_1_key(&job, job_context(&arena, &job, NULL)).name,
                      UINT64_C(0x505f1b55ed8111c6)); /* names the folder, so it must not change */
 }
