@@ -124,7 +124,10 @@ struct lesson lesson_of(struct arena *arena, const struct rulebook *book, const 
 {
     struct person nobody = {.arena = arena, .name = "", .has_account = true, .has_groups = true};
     const struct job job = {.request = request_for(arena, use), .person = &nobody, .only_totals = true};
-    const struct lesson found = lesson_for(arena, book, use, &job);
+    /* Accounting cuts off the last second, which would make a short serial job seem to need two cores. */
+    struct measured whole = *use;
+    whole.busy_millicores -= most(use->busy_millicores, 0) / (use->seconds + 1);
+    const struct lesson found = lesson_for(arena, book, &whole, &job);
     /* The CPUs may have been asked for as tasks that were never started. */
     struct lesson lesson = {.remarks = found.remarks};
     const char *tasks = format(arena, "--ntasks=" I64, most(use->tasks, 1));
