@@ -13,9 +13,10 @@ PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef $(if $(WERROR),-Werror)
-# Before release 11, gcc takes a compound literal among designated initializers for a missing field.
+# Before release 11, gcc takes a compound literal among designated initializers for a missing field, and can
+# miss a test for NULL before a printf.
 CC_RELEASE := $(firstword $(subst ., ,$(shell $(CC) -dumpversion)))
-WARNINGS += $(if $(filter 8 9 10,$(CC_RELEASE)),-Wno-missing-field-initializers)
+WARNINGS += $(if $(filter 8 9 10,$(CC_RELEASE)),-Wno-missing-field-initializers -Wno-format-overflow)
 DEFINES = -D_GNU_SOURCE -DSLURM_CONF_DIR='"$(SLURM_CONF_DIR)"' -DPLUGIN_PATH='"$(PLUGINDIR)/hygiene.so"'
 LANGUAGE = -std=c11 $(DEFINES) -Iplugin -Icli $(if $(SLURM_PREFIX),-isystem $(SLURM_PREFIX)/include) $(CPPFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-semantic-interposition -fstack-protector-strong $(CFLAGS)
