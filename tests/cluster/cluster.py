@@ -45,7 +45,7 @@ def wait_until(condition: Callable[[], Any], what: str, seconds: float = 60) -> 
 def free_ports(count: int) -> list[int]:
     """Below the ephemeral range, so that no client takes one before its daemon starts."""
     ports: list[int] = []
-    port = 20000 + os.getpid() % 500 * 20
+    port = 20000 + os.getpid() % 200 * 60
     while len(ports) < count:
         with socket.socket() as probe:
             try:
@@ -82,7 +82,7 @@ class Cluster:
         self.daemons: list[subprocess.Popen[bytes]] = []
         self.has_controller = False
         self.release = (0, 0)
-        outer = {k: v for k, v in os.environ.items() if not re.match("_?SLURM|SBATCH_|SALLOC_|SRUN_|SACCT_", k)}
+        outer = {k: v for k, v in os.environ.items() if not re.match("_?SLURM|SBATCH_|SALLOC_|SRUN_|SACCT_|COLUMNS$", k)}
         self.environment = {
             **outer,
             "SLURM_CONF": str(self.folder / "slurm.conf"),
