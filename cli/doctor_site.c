@@ -79,6 +79,10 @@ static void compare_facts(struct doctor *doctor, struct facts *facts, const stru
     else if (live.is_private)
         tell(doctor, "note",
              "PrivateData hides users, so their accounts, default QOS and limits are not judged");
+    else if (facts->cluster.has_users && live.cluster.release > RELEASE(24, 11, 99))
+        tell(
+            doctor, "note",
+            "the facts list users, and this Slurm may not show slurmdbd.conf's PrivateData; if that hides users, set it in slurm.conf too");
     note_missing_users(doctor, facts, &live);
     if (say_the_same(doctor, facts, survey, &live))
         tell(doctor, "ok", "the facts match the cluster");

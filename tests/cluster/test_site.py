@@ -194,6 +194,8 @@ def test_replay_predicts_the_live_result(slurm):
 
 
 def test_private_data_keeps_users_out_of_the_facts(slurm):
+    if slurm.release >= (26, 5):
+        pytest.skip("sacctmgr does not show slurmdbd.conf's PrivateData")
     conf = slurm.cluster.folder / "slurmdbd.conf"
     daemon = next(daemon for daemon in slurm.cluster.daemons if daemon.args[0] == "slurmdbd")
     before = conf.read_text()

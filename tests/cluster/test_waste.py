@@ -289,6 +289,8 @@ def test_without_accounting(slurm):
 
 @pytest.mark.skipif(os.getuid() != 0, reason="needs root")
 def test_without_the_right_to_see_others(slurm):
+    if slurm.release >= (26, 5):
+        pytest.skip("sacctmgr does not show slurmdbd.conf's PrivateData")
     job = Job(5801, at("2025-08-09T01:00"), 10, [Step(1)])
     store(slurm.cluster, [job, replace(job, id=5802, user="nobody")])
     period = "--since=2025-08-05 --until=2025-08-10"
