@@ -40,7 +40,9 @@ class RoutedCluster(AccountingCluster):
 
 
 @pytest.fixture(scope="module")
-def routed_cluster():
+def routed_cluster(shared_cluster):
+    if shared_cluster.release < (21, 8):
+        pytest.skip("this release reads job_submit.lua only from /etc/slurm")
     with RoutedCluster(NODES, PARTITIONS, [*SETTINGS, "JobSubmitPlugins=lua"]) as cluster:
         users = f"nobody,{cluster.user}"
         manage(cluster, "add account lab MaxTRESPerJob=cpu=64", f"add user {users} account=lab", f"modify user {users} set defaultaccount=lab")
