@@ -53,12 +53,11 @@ test-faults: ## the checks on a node, killed at each point
 	@$(PARALLEL) all $(BUILD)/faults.so
 	$(PYTEST) tests/cluster/slow_faults.py
 
-test-upgrade: ## from the first release, built from git history, with jobs queued and running
-	@scripts/install-packages build cluster test
-	@$(PARALLEL) all $(BUILD)/faults.so
+test-upgrade: deb $(BUILD)/patience.so ## from the first release's .deb, with jobs queued and running (as root)
+	@scripts/install-packages matrix
 	[ -d $(BUILD)/first-release ] || git archive --prefix=first-release/ $(FIRST_RELEASE) | tar -x -C $(BUILD)
-	@$(PARALLEL) -C $(BUILD)/first-release BUILD=build all
-	$(PYTEST) tests/cluster/slow_upgrade.py
+	@$(MAKE) -s -C $(BUILD)/first-release BUILD=build deb
+	tests/system/package-upgrade $(abspath $(BUILD))
 
 test-page: ## the page of "waste" in Chromium, and its metrics in promtool
 	@scripts/install-packages build cluster test page

@@ -175,15 +175,18 @@ class Cluster:
     def start_accounting(self) -> None:
         """For subclasses."""
 
+    def install(self) -> None:
+        """Copies, so that other users reach them wherever the checkout lies."""
+        shutil.copy(BUILD / "hygiene.so", self.plugin)
+        shutil.copy(BUILD / "slurm-hygiene", self.folder / "bin")
+
     def start(self) -> None:
         os.umask(0o022)
         self.folder.chmod(0o755)
         for name in ("work", "state", "bin"):
             (self.folder / name).mkdir()
         self.work.chmod(0o1777)
-        # Copies, so that other users reach them wherever the checkout lies.
-        shutil.copy(BUILD / "hygiene.so", self.plugin)
-        shutil.copy(BUILD / "slurm-hygiene", self.folder / "bin")
+        self.install()
         self.write_plugstack()
         version = re.search(r"(\d+)\.(\d+)", self.run(["slurmctld", "-V"]).stdout)
         assert version, "slurmctld does not run"
@@ -255,6 +258,9 @@ class AccountingCluster(Cluster):
         self.sql(
             "delete from mysql.global_priv where user = 'root' and host != 'localhost'; flush privileges;"
             f"create user slurm@localhost identified by '{password}'; grant all on *.* to slurm@localhost;"
+            # Left to make it, slurmdbd reuses a handle that failed to connect, which MariaDB 11.8.9's client then
+            # allows no columns (error 5027).
+            "create database slurm_acct_db;"
         )
         conf = self.folder / "slurmdbd.conf"
         conf.touch(mode=0o600)

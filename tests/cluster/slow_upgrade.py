@@ -1,31 +1,48 @@
-"""From the first release to this one, under a cluster that keeps working. Run by "make test-upgrade"."""
+"""From the first release's package to this one's, under a cluster that keeps working.
 
+"make test-upgrade" runs it in a throwaway Debian root, as it installs the packages for real."""
+
+import os
 import re
-import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
-from cluster import BUILD, wait_until
+from cluster import Cluster, wait_until
 from conftest import findings
 from measuring import switch_on
 
-FIRST = BUILD / "first-release/build"
+FIRST, LATEST = os.environ["FIRST_PACKAGE"], os.environ["LATEST_PACKAGE"]
 UNDERUSE = ["warning[node-underuse]"]
 WASTE = "#SBATCH -N1 -n8 -t 30\necho ran"
 UNTIL_TOLD = "touch started; until [ -e go ]; do sleep 0.1; done"
 
 
-def install(slurm, build):
-    """As dpkg does: a new file takes the name, and running processes keep the old one."""
-    for path in (slurm.cluster.plugin, slurm.cluster.folder / "bin/slurm-hygiene"):
-        shutil.copy(build / path.name, path.with_suffix(".new"))
-        path.with_suffix(".new").rename(path)
+def install(package):
+    subprocess.run(["dpkg", "--install", package], check=True)
+
+
+class PackagedCluster(Cluster):
+    def install(self):
+        install(FIRST)
+        self.plugin = Path(re.search(r"(?m)^optional (\S+)", Path("/usr/share/slurm-hygiene/plugstack.conf").read_text())[1])
+
+
+@pytest.fixture(scope="module")
+def shared_cluster():
+    with PackagedCluster() as cluster:
+        yield cluster
 
 
 @pytest.fixture(autouse=True)
 def first_release(slurm):
-    install(slurm, FIRST)
+    install(FIRST)
     yield
     assert [line for line in slurm.logged() if "event=failure" in line] == []
+
+
+def first_site_file(slurm):
+    return slurm.run("slurm-hygiene init").stdout
 
 
 def submit(slurm, command):
@@ -41,9 +58,9 @@ def finish(slurm, job):
     return (slurm.work / f"slurm-{job}.out").read_text()
 
 
-@pytest.mark.parametrize("client, node", [(FIRST, BUILD), (BUILD, FIRST)], ids=["node upgraded", "node not yet upgraded"])
+@pytest.mark.parametrize("client, node", [(FIRST, LATEST), (LATEST, FIRST)], ids=["node upgraded", "node not yet upgraded"])
 def test_notes_of_queued_jobs_hold(slurm, client, node):
-    install(slurm, client)
+    install(client)
     slurm.script(WASTE)
     expected = {
         submit(slurm, "sbatch -H job.sh"): [],
@@ -52,7 +69,7 @@ def test_notes_of_queued_jobs_hold(slurm, client, node):
         submit(slurm, "sbatch -H --hygiene=off job.sh"): [],
         submit(slurm, "sbatch -H --export=NONE job.sh"): [],
     }
-    install(slurm, node)
+    install(node)
     outputs = {job: finish(slurm, job) for job in expected}
     assert {job: findings(output) for job, output in outputs.items()} == expected
     assert all(output.endswith("ran\n") for output in outputs.values())
@@ -62,31 +79,30 @@ def test_new_rules_end_no_queued_job(slurm):
     slurm.site('mode = "strict"; enforce_on_nodes = true;')
     slurm.script("#SBATCH -p shared -t 30\necho ran\n./simulate 2>/dev/null &")
     jobs = [submit(slurm, command) for command in ("sbatch -H job.sh", "cat job.sh | sbatch -H")]
-    install(slurm, BUILD)
+    install(LATEST)
     assert all("ran" in finish(slurm, job).splitlines() for job in jobs)
     again = slurm.run("sbatch -H job.sh")
     assert (again.returncode, findings(again.stderr)) == (0, ["warning[background-not-awaited]"])
 
 
 def test_running_job_takes_steps_and_is_reported(slurm):
-    switch_on(slurm)
+    switch_on(slurm, base=first_site_file(slurm))
     slurm.script(f"#SBATCH -p shared -N2 -t 30\nsrun echo before\n{UNTIL_TOLD}\nsrun echo after")
     job = submit(slurm, "sbatch job.sh")
     wait_until((slurm.work / "started").exists, "the job")
-    install(slurm, BUILD)
+    install(LATEST)
     (slurm.work / "go").touch()
     assert finish(slurm, job).startswith(f"before\nbefore\nafter\nafter\nhygiene: job {job} completed")
 
 
 def test_session_takes_steps(slurm):
-    switch_on(slurm)
-    plugin = slurm.cluster.plugin
-    result = slurm.run(f"salloc -Q -n8 -t 30 bash -c 'cp {BUILD}/hygiene.so {plugin}.new; mv {plugin}.new {plugin}; srun -n1 echo ran'")
+    switch_on(slurm, base=first_site_file(slurm))
+    result = slurm.run(f"salloc -Q -n8 -t 30 bash -c 'dpkg --install {LATEST} >/dev/null && srun -n1 echo ran'")
     assert (result.returncode, result.stdout, findings(result.stderr)) == (0, "ran\n", UNDERUSE)
 
 
 def test_history_joins_finished_running_queued_and_new_jobs(slurm):
-    switch_on(slurm)
+    switch_on(slurm, base=first_site_file(slurm))
     slurm.script(f"#SBATCH -p shared -c16 -t 5:00:00\n./burn\n{UNTIL_TOLD}")
     (slurm.work / "go").touch()
     finished = slurm.job("sbatch job.sh in.txt").id
@@ -94,7 +110,7 @@ def test_history_joins_finished_running_queued_and_new_jobs(slurm):
     running, queued = submit(slurm, "sbatch job.sh in.txt"), submit(slurm, "sbatch -H job.sh in.txt")
     wait_until((slurm.work / "started").exists, "the job")
     assert [path.read_text()[:23] for path in slurm.work.glob("history/*/*/*")] == ["slurm-hygiene history 1"]
-    install(slurm, BUILD)
+    install(LATEST)
     (slurm.work / "go").touch()
     for job in (running, queued):
         finish(slurm, job)
@@ -103,8 +119,22 @@ def test_history_joins_finished_running_queued_and_new_jobs(slurm):
 
 
 def test_site_file_of_the_first_init_still_serves(slurm):
-    slurm.site(base=slurm.run("slurm-hygiene init").stdout)
-    install(slurm, BUILD)
+    slurm.site(base=first_site_file(slurm))
+    install(LATEST)
     doctor = slurm.run("slurm-hygiene doctor")
     assert doctor.returncode == 0, doctor.stdout
     assert findings(slurm.run("sbatch -H -n8 --wrap=true").stderr) == UNDERUSE
+
+
+def test_jobs_are_submitted_and_start_while_apt_upgrades(slurm):
+    """apt, unlike dpkg, refuses a package that does not count as newer."""
+    switch_on(slurm, base=first_site_file(slurm))
+    slurm.script("#SBATCH -p shared -t 30\nsrun echo ran")
+    before = slurm.run("slurm-hygiene --version").stdout
+    jobs = [submit(slurm, "sbatch job.sh")]
+    with subprocess.Popen(["apt-get", "install", "--yes", LATEST]) as apt:
+        while apt.poll() is None and len(jobs) < 60:
+            jobs.append(submit(slurm, "sbatch job.sh"))
+    assert (apt.returncode, slurm.run("dpkg --verify slurm-hygiene").stdout) == (0, "")
+    assert slurm.run("slurm-hygiene --version").stdout != before
+    assert all(finish(slurm, job).startswith("ran\n") for job in jobs)
