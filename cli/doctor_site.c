@@ -58,6 +58,21 @@ static bool say_the_same(struct doctor *doctor, const struct facts *facts, const
     return same(strstr(then, " name="), strstr(text_string(&now), " name="));
 }
 
+static void check_privacy(struct doctor *doctor, const struct facts *facts, enum privacy privacy)
+{
+    const char *const untold =
+        "on this Slurm only root, through setpriv, can tell whether PrivateData hides users";
+    const char *const unjudged = "their accounts, default QOS and limits are not judged";
+    if (privacy == USERS_HIDDEN && facts->cluster.has_users)
+        (void)fail(doctor, "the facts list users whom PrivateData now hides", rewrite(doctor, facts));
+    else if (privacy == USERS_HIDDEN)
+        tell(doctor, "note", FMT("PrivateData hides users, so %s", unjudged));
+    else if (privacy == USERS_MAY_BE_HIDDEN && facts->cluster.has_users)
+        tell(doctor, "skipped", FMT("comparing the facts with accounting: %s", untold));
+    else if (privacy == USERS_MAY_BE_HIDDEN)
+        tell(doctor, "note", FMT("%s; the facts list none, so %s", untold, unjudged));
+}
+
 /* The site file's own entries are meant, so the facts are compared without them. */
 static void compare_facts(struct doctor *doctor, struct facts *facts, const struct survey *survey)
 {
@@ -74,15 +89,9 @@ static void compare_facts(struct doctor *doctor, struct facts *facts, const stru
         tell(doctor, "skipped", FMT("comparing the facts with accounting: %s", failure));
         return;
     }
-    if (live.is_private && facts->cluster.has_users)
-        (void)fail(doctor, "the facts list users whom PrivateData now hides", rewrite(doctor, facts));
-    else if (live.is_private)
-        tell(doctor, "note",
-             "PrivateData hides users, so their accounts, default QOS and limits are not judged");
-    else if (facts->cluster.has_users && live.cluster.release > RELEASE(24, 11, 99))
-        tell(
-            doctor, "note",
-            "the facts list users, and this Slurm may not show slurmdbd.conf's PrivateData; if that hides users, set it in slurm.conf too");
+    check_privacy(doctor, facts, live.privacy);
+    if (live.privacy == USERS_MAY_BE_HIDDEN && facts->cluster.has_users)
+        return;
     note_missing_users(doctor, facts, &live);
     if (say_the_same(doctor, facts, survey, &live))
         tell(doctor, "ok", "the facts match the cluster");

@@ -203,24 +203,7 @@ static void take_association(struct inquiry *inquiry, const struct row *row)
     words_add(arena, &inquiry->facts->users, fields[USER]);
 }
 
-static bool hides_users(const char *private_data)
-{
-    return strstr(private_data, "users") != NULL || strstr(private_data, "accounts") != NULL;
-}
-
-/* slurmdbd.conf's own PrivateData is shown only to administrators, so where it is not, it may hide them. */
-static const char *read_privacy(struct arena *arena, const char *config, struct live_facts *facts)
-{
-    const char *const arguments[] = {"sacctmgr", "show", "configuration", NULL};
-    const struct process_result result = process_run(arena, &(struct process){.arguments = arguments});
-    const char *const own = scontrol_setting(
-        arena, or_else(strcasestr(result.output, "SlurmDBD configuration"), ""), "PrivateData");
-    facts->is_private =
-        *own == '\0' || hides_users(own) || hides_users(scontrol_setting(arena, config, "PrivateData"));
-    return result.failure;
-}
-
-static const char *read_accounting(struct inquiry *inquiry, const char *config)
+static const char *read_accounting(struct inquiry *inquiry, const struct survey *survey)
 {
     struct live_facts *const facts = inquiry->facts;
     const char *const columns = facts->cluster.release >= RELEASE(21, 8, 0)
@@ -228,8 +211,8 @@ static const char *read_accounting(struct inquiry *inquiry, const char *config)
                                     : "Name,Flags,UsageFactor";
     const char *failure = list(inquiry, "qos", columns, QOS_LIMITS, take_qos);
     if (failure == NULL)
-        failure = read_privacy(inquiry->arena, config, facts);
-    if (failure != NULL || facts->is_private)
+        failure = survey_privacy(inquiry->arena, survey, &facts->privacy);
+    if (failure != NULL || facts->privacy != USERS_SHOWN)
         return failure;
     facts->cluster.has_users = true;
     failure = list(inquiry, "user", "User,DefaultAccount", NO_LIMITS, take_user);
@@ -257,6 +240,6 @@ const char *survey_facts(struct arena *arena, const struct survey *survey, struc
     struct inquiry inquiry = {
         arena, survey->site->cluster, facts, {.arena = arena, .value_size = sizeof(const char *)}, NULL};
     return strstr(scontrol_setting(arena, config, "AccountingStorageType"), "slurmdbd") != NULL
-               ? read_accounting(&inquiry, config)
+               ? read_accounting(&inquiry, survey)
                : NULL;
 }

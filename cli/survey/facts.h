@@ -1,13 +1,13 @@
 /* The live cluster as a facts file. */
 #pragma once
+#include "privacy.h"
 #include "site/facts.h"
-#include "survey.h"
 
 struct live_facts {
     struct cluster_terms cluster;
-    struct words index; /* the lines for accounts, QOS and users */
-    struct words users; /* one for each association */
-    bool is_private;    /* there are users, but PrivateData hides them */
+    struct words index;   /* the lines for accounts, QOS and users */
+    struct words users;   /* one for each association */
+    enum privacy privacy; /* users and accounts are listed only where they are known to be shown */
 };
 
 /* Asks sacctmgr, if there is accounting. Returns NULL, or why that failed. */

@@ -4,7 +4,9 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
+import tempfile
 import time
 
 import pytest
@@ -38,11 +40,17 @@ class RoutedCluster(AccountingCluster):
         (self.folder / "job_submit.lua").write_text(ROUTER)
         super().write_configuration()
 
+    def start_daemon(self, name, command, extra=None):
+        """20.11 reads job_submit.lua only from /etc/slurm, so its controller sees our folder there."""
+        if name == "slurmctld" and self.release < (21, 8):
+            command = ["unshare", "--mount", "sh", "-c", f"mount --bind {self.folder} /etc/slurm && exec {' '.join(command)}"]
+        super().start_daemon(name, command, extra)
+
 
 @pytest.fixture(scope="module")
 def routed_cluster(shared_cluster):
-    if shared_cluster.release < (21, 8):
-        pytest.skip("this release reads job_submit.lua only from /etc/slurm")
+    if os.getuid() != 0 and not (21, 8) <= shared_cluster.release < (26, 5):
+        pytest.skip("on this release it takes root to mount job_submit.lua, or to list users in the facts")
     with RoutedCluster(NODES, PARTITIONS, [*SETTINGS, "JobSubmitPlugins=lua"]) as cluster:
         users = f"nobody,{cluster.user}"
         manage(cluster, "add account lab MaxTRESPerJob=cpu=64", f"add user {users} account=lab", f"modify user {users} set defaultaccount=lab")
@@ -195,18 +203,43 @@ def test_replay_predicts_the_live_result(slurm):
         assert (figures["jobs"], figures["rejected"], live, figures["landed_elsewhere"]) == (4, rejected, rejected, elsewhere)
 
 
-def test_private_data_keeps_users_out_of_the_facts(slurm):
-    if slurm.release >= (26, 5):
-        pytest.skip("sacctmgr does not show slurmdbd.conf's PrivateData")
+def set_private_data(slurm, value):
     conf = slurm.cluster.folder / "slurmdbd.conf"
-    daemon = next(daemon for daemon in slurm.cluster.daemons if daemon.args[0] == "slurmdbd")
-    before = conf.read_text()
-    for text, is_private in ((before + "PrivateData=users\n", True), (before, False)):
-        conf.write_text(text)
-        daemon.send_signal(1)
-        wait_until(lambda: ("= users" in slurm.run("sacctmgr show config").stdout) == is_private, "slurmdbd")
-        facts = slurm.run("slurm-hygiene init --facts").stdout
-        assert ("qos:normal" in facts, "nobody" in facts, "account:lab" in facts) == (True, not is_private, not is_private)
+    mark = tempfile.mkdtemp(dir=slurm.cluster.folder)  # shows that the file was read again
+    conf.write_text(re.sub("(PrivateData|ArchiveDir)=.*\n", "", conf.read_text()) + f"ArchiveDir={mark}\n" + f"PrivateData={value}\n" * bool(value))
+    next(daemon for daemon in slurm.cluster.daemons if daemon.args[0] == "slurmdbd").send_signal(signal.SIGHUP)
+    wait_until(lambda: mark in slurm.run("sacctmgr show config").stdout, "slurmdbd")
+
+
+def facts_name(slurm, **more):
+    """Whether they name a QOS, a user and an account."""
+    facts = slurm.run("slurm-hygiene init --facts", **more).stdout
+    return "qos:normal" in facts, "nobody" in facts, "account:lab" in facts
+
+
+@pytest.mark.parametrize("hidden", ["users", "accounts"])
+def test_private_data_keeps_users_out_of_the_facts(slurm, hidden):
+    set_private_data(slurm, hidden)
+    try:
+        doctor = slurm.run("slurm-hygiene doctor")
+        assert (doctor.returncode, "the facts list users whom PrivateData now hides" in doctor.stdout) == (1, True), doctor.stdout
+        assert facts_name(slurm) == (True, False, False)
+        slurm.run(f"slurm-hygiene init --facts {slurm.facts}")
+        doctor = slurm.run("slurm-hygiene doctor")
+        assert (doctor.returncode, "PrivateData hides users, so" in doctor.stdout) == (0, True), doctor.stdout
+    finally:
+        set_private_data(slurm, "")
+    assert facts_name(slurm) == (True, True, True)
+
+
+@AS_ROOT
+def test_users_are_left_out_where_the_caller_cannot_tell_if_they_are_private(slurm):
+    can_tell = slurm.release < (26, 5)
+    assert facts_name(slurm, user="nobody") == (True, can_tell, can_tell)
+    for said in ("skipped comparing the facts with accounting: on this Slurm only root", "users; the facts list none"):
+        doctor = slurm.run("slurm-hygiene doctor", user="nobody")
+        assert (doctor.returncode, said in " ".join(doctor.stdout.split())) == (0, not can_tell), doctor.stdout
+        slurm.facts.write_text(slurm.run("slurm-hygiene init --facts", user="nobody").stdout)
 
 
 def test_the_rules_fire_exactly_when_slurm_leaves_the_job_pending(slurm):

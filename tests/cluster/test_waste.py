@@ -26,6 +26,8 @@ class PrivateCluster(AccountingCluster):
         if name == "slurmdbd":
             with open(self.folder / "slurmdbd.conf", "a") as conf:
                 conf.write("PrivateData=jobs\nMaxQueryTimeRange=3-0\n")
+            if self.release >= (26, 5):  # where sacctmgr shows only slurm.conf's
+                self.settings.append("PrivateData=jobs")
         super().start_daemon(name, command, extra)
 
 
@@ -289,8 +291,6 @@ def test_without_accounting(slurm):
 
 @pytest.mark.skipif(os.getuid() != 0, reason="needs root")
 def test_without_the_right_to_see_others(slurm):
-    if slurm.release >= (26, 5):
-        pytest.skip("sacctmgr does not show slurmdbd.conf's PrivateData")
     job = Job(5801, at("2025-08-09T01:00"), 10, [Step(1)])
     store(slurm.cluster, [job, replace(job, id=5802, user="nobody")])
     period = "--since=2025-08-05 --until=2025-08-10"
