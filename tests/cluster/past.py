@@ -1,5 +1,6 @@
 """Made-up jobs, written straight into the database of an AccountingCluster, with the plugin's log of them."""
 
+import pwd
 import random
 import re
 import time
@@ -117,7 +118,7 @@ def job_row(job: Job, index: int, association: int, gpu: str) -> Row:
         "id_job": job.id,
         "job_name": job.name,
         "id_assoc": association,
-        "id_user": 0 if job.user == "root" else 65534 if job.user == "nobody" else 70000 + association,
+        "id_user": pwd.getpwnam(job.user).pw_uid if job.user in ("root", "daemon") else 70000 + association,
         "id_qos": 1,
         "account": job.account,
         "partition": job.partition,

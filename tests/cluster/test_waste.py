@@ -291,13 +291,14 @@ def test_without_accounting(slurm):
 
 @pytest.mark.skipif(os.getuid() != 0, reason="needs root")
 def test_without_the_right_to_see_others(slurm):
+    """As the user daemon, since 26.05 takes nobody for no user at all."""
     job = Job(5801, at("2025-08-09T01:00"), 10, [Step(1)])
-    store(slurm.cluster, [job, replace(job, id=5802, user="nobody")])
+    store(slurm.cluster, [job, replace(job, id=5802, user="daemon")])
     period = "--since=2025-08-05 --until=2025-08-10"
     for command in ("waste --since=2025-08-09T05:00 --until=2025-08-09T06:00", "report --since=now-1hour --user=user01", "report 5801"):
-        result = slurm.run(f"slurm-hygiene {command}", user="nobody")
+        result = slurm.run(f"slurm-hygiene {command}", user="daemon")
         assert (result.returncode, result.stdout, "PrivateData=jobs" in result.stderr) == (2, "", True), result.stderr
-    assert list(rows(slurm, f"{period} --user=nobody", user="nobody")) == ["nobody"], "over more than MaxQueryTimeRange"
+    assert list(rows(slurm, f"{period} --user=daemon", user="daemon")) == ["daemon"], "over more than MaxQueryTimeRange"
 
 
 def test_report_of_recent_jobs(slurm):
