@@ -22,8 +22,9 @@ LANGUAGE = -std=c11 $(DEFINES) -Iplugin -Icli $(if $(SLURM_PREFIX),-isystem $(SL
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-semantic-interposition -fstack-protector-strong $(CFLAGS)
 LDLIBS = -lconfig -ldl
 
-CORE_SOURCES := $(filter-out plugin/spank/%,$(wildcard plugin/*/*.c plugin/*/*/*.c))
-CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+TABLE = plugin/program/table
+CORE_SOURCES := $(filter-out plugin/spank/% $(TABLE)/%,$(wildcard plugin/*/*.c plugin/*/*/*.c))
+CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/program_index.o
 SPANK := $(patsubst %.c,$(BUILD)/%.o,$(wildcard plugin/spank/*.c))
 CLI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c cli/*/*.c))
 
@@ -41,6 +42,11 @@ $(BUILD)/slurm-hygiene: $(CORE) $(CLI)
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) -MD -MP -c -o $@ $<
+
+$(BUILD)/program_index.o: $(wildcard $(TABLE)/*) $(BUILD)/settings
+	$(CC) $(LANGUAGE) $(WARNINGS) -o $(BUILD)/make-index $(TABLE)/make_index.c
+	$(BUILD)/make-index > $(@:.o=.c)
+	$(COMPILE) -c -o $@ $(@:.o=.c)
 
 # Rebuilds everything when the compiler's settings change; -MD does the same for Slurm's headers.
 $(BUILD)/settings: FORCE

@@ -78,14 +78,11 @@ struct job job_of(struct arena *arena, struct checker *checker, const struct sba
 {
     struct files *const files = arena_alloc(arena, sizeof *files);
     *files = (struct files){.arena = arena, .access = FILES_DIRECT};
-    for (size_t i = 0; i < checker->inputs.count; i++) {
-        const struct input *const input = &checker->inputs.items[i];
-        for (size_t k = 0; k < input->aliases.count; k++) {
-            struct source *const source = arena_alloc(arena, sizeof *source);
-            *source =
-                (struct source){input->name, input->aliases.items[k], input->text->text, input->text->length};
-            files_substitute(files, source);
-        }
+    for (const struct alias *alias = checker->aliases; alias != NULL; alias = alias->older) {
+        const struct input *const input = alias->input;
+        struct source *const source = arena_alloc(arena, sizeof *source);
+        *source = (struct source){input->name, alias->path, input->text->text, input->text->length};
+        files_substitute(files, source);
     }
     struct source text = *call->script->text;
     text.path = call->script->is_stdin ? NULL : path_from(arena, checker->folder, text.name);

@@ -4,12 +4,20 @@
 #include "request/directives.h"
 #include "rules/judge.h"
 
+/* A path by which a job has read one of the inputs. */
+struct alias {
+    const struct alias *older;
+    const char *path;
+    const struct input *input;
+};
+
 struct checker {
     const struct invocation *invocation;
     const struct rulebook *book;
     struct person person;
     const char *folder; /* the working directory */
     struct inputs inputs;
+    const struct alias *aliases;
     struct failures failures;
 };
 

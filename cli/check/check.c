@@ -159,8 +159,10 @@ static void mend(struct check_run *run)
         print_diff(invocation->arena, input);
         run->has_found = true;
     }
-    if (invocation->fix != NULL) /* what remains is judged from what was really written */
-        checker->inputs = collect_inputs(invocation->arena, invocation, &checker->failures);
+    if (invocation->fix == NULL)
+        return;
+    checker->aliases = NULL; /* what remains is judged from what was really written */
+    checker->inputs = collect_inputs(invocation->arena, invocation, &checker->failures);
 }
 
 static void check_all(void *context)

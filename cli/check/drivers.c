@@ -65,13 +65,11 @@ static const struct input *script_at(struct finder *finder, const char *path)
     if (named != NULL || input_at(finder->unnamed, path) != NULL)
         return named != NULL ? named : input_at(finder->unnamed, path);
     struct failures unsaid = {.arena = finder->arena, .are_muted = true}; /* the driver may write it first */
-    struct inputs *const unnamed = &finder->unnamed;
+
     struct input input;
     if (!read_input(finder->arena, path_below(path, checker->folder), &unsaid, &input))
         return NULL;
-    unnamed->items = arena_extend(finder->arena, unnamed->items, unnamed->count, sizeof input);
-    unnamed->items[unnamed->count] = input;
-    return &unnamed->items[unnamed->count++];
+    return inputs_add(finder->arena, &finder->unnamed, input);
 }
 
 static void add_command(struct finder *finder, const struct input *driver, const struct source *source,

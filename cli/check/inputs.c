@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { HEAD_BYTES = 64 << 10, DEEPEST_FOLDER = 64 };
+enum { HEAD_BYTES = 64 << 10, DEEPEST_FOLDER = 64, BUCKETS = 4093 };
 
 struct collector {
     struct arena *arena;
@@ -161,12 +161,27 @@ static enum input_role role_of(struct arena *arena, const struct input *input)
     return script->is_shell && strstr(text, "sbatch") != NULL ? INPUT_DRIVER : INPUT_HELPER;
 }
 
+struct input *inputs_add(struct arena *arena, struct inputs *inputs, struct input input)
+{
+    if (inputs->buckets == NULL)
+        inputs->buckets = arena_alloc(arena, BUCKETS * sizeof *inputs->buckets);
+    size_t *const bucket = &inputs->buckets[input.status.st_ino % BUCKETS];
+    input.older_alike = *bucket;
+    inputs->items = arena_extend(arena, inputs->items, inputs->count, sizeof input);
+    inputs->items[inputs->count] = input;
+    *bucket = ++inputs->count;
+    return &inputs->items[inputs->count - 1];
+}
+
 static struct input *input_with(struct inputs inputs, const struct stat *status)
 {
-    for (size_t i = 0; i < inputs.count; i++)
-        if (inputs.items[i].status.st_ino == status->st_ino &&
-            inputs.items[i].status.st_dev == status->st_dev && !inputs.items[i].is_stdin)
-            return &inputs.items[i];
+    for (size_t next = inputs.count > 0 ? inputs.buckets[status->st_ino % BUCKETS] : 0; next > 0;) {
+        struct input *const input = &inputs.items[next - 1];
+        if (input->status.st_ino == status->st_ino && input->status.st_dev == status->st_dev &&
+            !input->is_stdin)
+            return input;
+        next = input->older_alike;
+    }
     return NULL;
 }
 
@@ -192,8 +207,7 @@ static void add_file(struct collector *collector, const char *path, bool in_fold
         input.edits.count = 0;
         input.text = input.edits.original;
     }
-    inputs->items = arena_extend(arena, inputs->items, inputs->count, sizeof input);
-    inputs->items[inputs->count++] = input;
+    (void)inputs_add(arena, inputs, input);
 }
 
 /* Templates, old copies and logs hold #SBATCH lines too, but no one submits them. */

@@ -23,12 +23,14 @@ struct input {
     uint32_t bad_break_line;     /* the first with a line break among these, or 0 */
     struct edited_file edits;    /* the same, and the fixes so far */
     const struct source *text;   /* as `edits` leave it */
-    struct words aliases;        /* the paths by which jobs have read it */
+
+    size_t older_alike; /* in its bucket: 1 + an index, or 0 */
 };
 
 struct inputs {
     struct input *items;
     size_t count;
+    size_t *buckets; /* by inode */
 };
 
 /* Failures are kept, so that a format for programs can hold them too. */
@@ -44,6 +46,7 @@ struct inputs collect_inputs(struct arena *arena, const struct invocation *invoc
                              struct failures *failures);
 /* One file, whatever it holds. False after a failure. */
 bool read_input(struct arena *arena, const char *path, struct failures *failures, struct input *input);
+struct input *inputs_add(struct arena *arena, struct inputs *inputs, struct input input);
 /* The input that is the same file as this path, or NULL. */
 struct input *input_at(struct inputs inputs, const char *path);
 /* Says what sbatch would refuse about the file itself. */

@@ -46,16 +46,26 @@ static bool touches_only_inputs(const void *context, const struct job *job, cons
     return true;
 }
 
+static void note_alias(struct checker *checker, const char *path, const struct input *input)
+{
+    for (const struct alias *known = checker->aliases; known != NULL; known = known->older)
+        if (same(known->path, path))
+            return;
+    struct arena *const arena = checker->invocation->arena;
+    struct alias *const alias = arena_alloc(arena, sizeof *alias);
+    *alias = (struct alias){checker->aliases, arena_string(arena, path), input};
+    checker->aliases = alias;
+}
+
 /* A job may have read a file from disk that is already edited here. The next pass shows it the new text. */
 static bool is_up_to_date(struct mender *mender, const struct draft *written)
 {
-    struct arena *const arena = mender->checker->invocation->arena;
     bool is_current = true;
     for (size_t i = 0; i < written->file_count; i++) {
         const struct source *const source = written->files[i].original;
-        struct input *const input = input_for(mender, source);
+        const struct input *const input = input_for(mender, source);
         if (source->path != NULL)
-            words_include(arena, &input->aliases, arena_string(arena, source->path));
+            note_alias(mender->checker, source->path, input);
         is_current &= same(source->text, input->text->text);
     }
     return is_current;

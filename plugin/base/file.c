@@ -98,8 +98,13 @@ const char *path_from(struct arena *arena, const char *folder, const char *path)
         return NULL;
     while (starts_with(path, "./"))
         path += 2;
-    return same(path, ".") || *path == '\0' ? folder
-                                            : format(arena, "%s/%s", same(folder, "/") ? "" : folder, path);
+    if (same(path, ".") || *path == '\0')
+        return folder;
+    struct text whole = {.arena = arena};
+    text_put(&whole, same(folder, "/") ? "" : folder);
+    text_char(&whole, '/');
+    text_put(&whole, path);
+    return whole.bytes;
 }
 
 const char *path_below(const char *path, const char *folder)

@@ -167,15 +167,19 @@ bool ends_with(const char *string, const char *suffix)
     return length >= suffix_length && memcmp(string + length - suffix_length, suffix, suffix_length) == 0;
 }
 
+/* It looks for the last byte, as the words of a list often start alike. */
 bool listed_span(const char *list, const char *word, size_t length)
 {
-    if (list == NULL || length == 0)
+    if (list == NULL || length == 0 || (unsigned char)word[length - 1] <= ' ')
         return false;
-    for (const char *at = strchr(list, word[0]); at != NULL && *at != '\0'; at = strchr(at + 1, word[0])) {
-        size_t matched = at == list || at[-1] == ' ' ? 1 : 0;
-        while (matched > 0 && matched < length && at[matched] == word[matched] && at[matched] > ' ')
-            matched++;
-        if (matched == length && (at[length] == ' ' || at[length] == '\0'))
+    for (const char *at = list; (at = strchr(at, word[length - 1])) != NULL; at++) {
+        if (at[1] != ' ' && at[1] != '\0')
+            continue;
+        size_t left = length - 1;
+        const char *start = at;
+        for (; start > list && start[-1] != ' ' && left > 0 && start[-1] == word[left - 1]; start--)
+            left--;
+        if (left == 0 && (start == list || start[-1] == ' '))
             return true;
     }
     return false;

@@ -53,7 +53,7 @@ static inline bool same(const char *a, const char *b)
 
 static inline bool starts_with(const char *string, const char *prefix)
 {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    return *prefix == '\0' || (*string == *prefix && strncmp(string, prefix, strlen(prefix)) == 0);
 }
 
 static inline bool is_digit(char c)

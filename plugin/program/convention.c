@@ -55,12 +55,13 @@ struct count library_threads(const struct call *call)
 static bool is_worker_word(const char *word, size_t length)
 {
     static const char prefixes[][8] = {"", "n", "num", "max", "multi"};
-    length -= length > 1 && word[length - 1] == 's';
+    const bool is_plural = length > 1 && word[length - 1] == 's';
+    length -= is_plural;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         const size_t skipped = strlen(prefixes[i]);
         if (skipped < length && starts_with(word, prefixes[i]) &&
             (listed_span(worker_words, word + skipped, length - skipped) ||
-             listed(worker_words, word + skipped)))
+             (is_plural && listed(worker_words, word + skipped))))
             return true;
     }
     return false;
@@ -75,7 +76,7 @@ static bool name_hints_at_workers(const char *name, size_t length)
         const unsigned char letter = i < length ? (unsigned char)name[i] : 0;
         if (!isalpha(letter) || (used > 0 && isupper(letter) && islower((unsigned char)name[i - 1]))) {
             word[used] = '\0';
-            if (is_worker_word(word, used))
+            if (used > 0 && is_worker_word(word, used))
                 return true;
             used = 0;
         }
@@ -109,6 +110,8 @@ static bool may_be_given_cores(const struct call *call, struct options options)
     for (size_t i = 0; i < options.words.count; i++)
         if (holds_job_size(options.words.items[i]))
             return true;
+    if (!may_have_option(options, "-t -p -n -c -w"))
+        return false;
     static const char flags[][3] = {"-t", "-p", "-n", "-c", "-w"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         const struct option_value option = find_option(options, flags[i]);

@@ -1,28 +1,15 @@
-/* Finds a command's row. The table is compiled into one string of all its names as well as into rows, so that
- * a look-up is one strstr and needs no index to be built. */
+/* Finds a command's row. */
 #include "program/program.h"
 
+#include "program/table/index.h"
 #include "program/table/shorthand.h"
 
-#pragma GCC diagnostic ignored "-Woverlength-strings"
+#include <stdlib.h>
 
 #define PROGRAM(list, ...) {.names = (list), __VA_ARGS__},
 static const struct program rows[] = {
 #include "program/table/all.def"
 };
-#undef PROGRAM
-
-#define PROGRAM(list, ...) " " list
-static const char all_names[] =
-#include "program/table/all.def"
-    " ";
-#undef PROGRAM
-
-#define PROGRAM(list, ...) sizeof(list),
-static const uint16_t name_lengths[] = {
-#include "program/table/all.def"
-};
-#undef PROGRAM
 
 enum { LONGEST_NAME = 64 };
 
@@ -31,59 +18,44 @@ struct programs built_in_programs(void)
     return (struct programs){rows, COUNT_OF(rows)};
 }
 
-static const struct program *row_at(size_t offset)
+static int by_name(const void *name, const void *entry)
 {
-    size_t row = 0;
-    while (offset >= name_lengths[row])
-        offset -= name_lengths[row++];
-    return &rows[row];
+    const char *const other = ((const struct indexed_name *)entry)->name;
+    const int first = *(const unsigned char *)name - (unsigned char)*other;
+    return first != 0 ? first : strcmp(name, other);
 }
 
-static bool is_next_word(const char *list, const char *word)
+static const struct program *built_in_row(const char *name)
 {
-    const size_t length = strcspn(list, " ");
-    return word != NULL && strncmp(list, word, length) == 0 && word[length] == '\0';
+    const struct indexed_name *const entry =
+        bsearch(name, indexed_names, indexed_name_count, sizeof *indexed_names, by_name);
+    return entry != NULL ? &rows[entry->row] : NULL;
 }
 
-/* Where a list has " name " or " name:subcommand ". The first wins, so a subcommand's row stands first. */
-static const char *find_listed(const char *list, const char *name, size_t length, const char *subcommand)
+/* A later row replaces an earlier one. */
+static const struct program *own_row(struct programs own, const char *name)
 {
-    char needle[LONGEST_NAME + 2] = " ";
-    memcpy(needle + 1, name, length);
-    for (const char *at = list; (at = strstr(at, needle)) != NULL; at++) {
-        const char *const rest = at + 1 + length;
-        if (*rest == ' ' || (*rest == ':' && is_next_word(rest + 1, subcommand)))
-            return at;
-    }
-    return NULL;
-}
-
-static struct known_program find_own(struct programs own, const char *name, size_t length,
-                                     const char *subcommand)
-{
-    char both[2 * LONGEST_NAME + 1];
-    const size_t extra = own.count > 0 && subcommand != NULL ? strnlen(subcommand, LONGEST_NAME) : 0;
-    memcpy(both, name, length);
-    both[length] = ':';
-    memcpy(both + length + 1, or_else(subcommand, ""), extra);
-    struct known_program found = {0};
-    for (size_t i = 0; i < own.count; i++) {
-        if (extra > 0 && listed_span(own.items[i].names, both, length + 1 + extra))
-            found = (struct known_program){&own.items[i], true};
-        else if (!found.uses_subcommand && listed_span(own.items[i].names, name, length))
-            found.program = &own.items[i];
-    }
-    return found;
+    while (own.count > 0 && !listed(own.items[own.count - 1].names, name))
+        own.count--;
+    return own.count > 0 ? &own.items[own.count - 1] : NULL;
 }
 
 /* The row for the first `length` bytes of the name, if it has all of the traits. */
 static struct known_program find_stem(struct programs own, const char *name, size_t length,
                                       const char *subcommand, uint32_t traits)
 {
-    struct known_program found = find_own(own, name, length, subcommand);
-    const char *const at = found.program == NULL ? find_listed(all_names, name, length, subcommand) : NULL;
-    if (at != NULL)
-        found = (struct known_program){row_at((size_t)(at - all_names)), at[1 + length] == ':'};
+    char alone[LONGEST_NAME + 1] = "";
+    char both[2 * LONGEST_NAME + 2] = "";
+    memcpy(alone, name, length);
+    if (subcommand != NULL)
+        memcpy(mempcpy(mempcpy(both, name, length), ":", 1), subcommand, strnlen(subcommand, LONGEST_NAME));
+    struct known_program found = {own_row(own, both), true};
+    if (found.program == NULL)
+        found = (struct known_program){own_row(own, alone), false};
+    if (found.program == NULL && subcommand != NULL)
+        found = (struct known_program){built_in_row(both), true};
+    if (found.program == NULL)
+        found = (struct known_program){built_in_row(alone), false};
     return found.program != NULL && (found.program->traits & traits) == traits ? found
                                                                                : (struct known_program){0};
 }

@@ -1,7 +1,5 @@
 #include "program/options.h"
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
 enum { LONGEST_FLAG = 48 };
 
 enum match { NO_MATCH, MAY_MATCH, MATCHES };
@@ -37,10 +35,12 @@ static bool lists_flag(const char *flags, const char *word, size_t length)
     return listed_span(flags, flag, length);
 }
 
+/* `word` starts with "--". */
 static bool abbreviates(const char *flags, const char *word, size_t length)
 {
-    for (const char *at = flags; length > 2 && (at = strstr(at, "--")) != NULL; at += 2)
-        if ((at == flags || at[-1] == ' ') && strncmp(at, word, length) == 0)
+    for (const char *at = flags; length > 2 && (at = strchr(at, word[2])) != NULL; at++)
+        if (at >= flags + 2 && (at == flags + 2 || at[-3] == ' ') && at[-1] == '-' &&
+            strncmp(at - 2, word, length) == 0)
             return true;
     return false;
 }
@@ -59,7 +59,7 @@ static bool takes_value(const struct program *program, const char *word)
 static struct reading read_bundle(const struct program *program, const char *flags, const char *word)
 {
     const size_t switches = strspn(word + 1, or_else(program->switches, ""));
-    for (size_t i = 1; word[i] != '\0' && strchr(LETTERS "@0123456789", word[i]) != NULL; i++) {
+    for (size_t i = 1; word[i] != '_' && (is_name_char(word[i]) || word[i] == '@'); i++) {
         const char flag[] = {'-', word[i], '\0'};
         if (listed(flags, flag))
             return (struct reading){i <= switches + 1 ? MATCHES : MAY_MATCH, word[i + 1] != '\0' ? i + 1 : 0};
@@ -71,7 +71,7 @@ static struct reading read_bundle(const struct program *program, const char *fla
 
 static struct reading read_flag(const struct program *program, const char *flags, const char *word)
 {
-    const size_t name = strcspn(word, "=");
+    const size_t name = (size_t)(strchrnul(word, '=') - word);
     const size_t after_equals = word[name] == '=' ? name + 1 : 0;
     if (lists_flag(flags, word, name))
         return (struct reading){MATCHES, after_equals};
@@ -79,8 +79,10 @@ static struct reading read_flag(const struct program *program, const char *flags
         return (struct reading){abbreviates(flags, word, name) && !takes_value(program, word) ? MAY_MATCH
                                                                                               : NO_MATCH,
                                 after_equals};
+    if (!is_one_of(*word, "-+"))
+        return (struct reading){0};
     const size_t letters = strcspn(word, "0123456789" UNKNOWN);
-    if (is_one_of(*word, "-+") && word[letters] != '\0' && listed_span(flags, word, letters))
+    if (word[letters] != '\0' && listed_span(flags, word, letters))
         return (struct reading){MATCHES, letters};
     return *word == '-' && !takes_value(program, word) ? read_bundle(program, flags, word)
                                                        : (struct reading){0};
@@ -92,7 +94,7 @@ static bool may_hold_options(struct options options, size_t index, bool already_
     const char *const word = options.words.items[index].text;
     const bool is_open_list =
         options.words.items[index].may_be_several && word[strspn(word, UNKNOWN)] == '\0';
-    if (!is_open_list && !(*word == '-' && word[strspn(word, "-")] == UNKNOWN[0]))
+    if (!is_open_list && !(*word == '-' && is_unknown(word) && word[strspn(word, "-")] == UNKNOWN[0]))
         return false;
     const char *const before = index > 0 ? options.words.items[index - 1].text : NULL;
     if (before == NULL || *before != '-' || strchr(before, '=') != NULL)

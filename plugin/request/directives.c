@@ -33,7 +33,10 @@ static bool split_placed(struct arena *arena, const char *script, const char *at
             } else if (quote == '\0' && (*at == '"' || *at == '\'')) {
                 quote = *at;
             } else {
-                text_char(&word, *at);
+                const char *const run = at;
+                while (at[1] > '\'' && at[1] != '\\')
+                    at++;
+                text_add(&word, run, (size_t)(at + 1 - run));
             }
         }
         if (word.length == 0 || quote != '\0')
@@ -62,7 +65,8 @@ static void apply_option(struct arena *arena, const struct arguments *arguments,
     if (id >= OPT_MEM && id <= OPT_MEM_PER_GPU && memory != OPTION_COUNT && memory != id)
         refuse(refusal, line,
                format(arena, "--%s and --%s exclude each other", option_name(memory), option_name(id)), true);
-    if (!request_set_named(arena, request, arguments->name, arguments->value, line))
+    if (id != OPTION_COUNT ? !request_set(arena, request, id, arguments->value, line)
+                           : !request_set_named(arena, request, arguments->name, arguments->value, line))
         refuse(refusal, line,
                format(arena, "\"%.60s\" is no valid value for --%s", arguments->value, arguments->name),
                true);
@@ -110,6 +114,8 @@ static bool asks_in_foreign_words(const char *line)
 
 static bool starts_component(const char *words)
 {
+    if (words[0] == ' ' && words[1] == '-') /* as on nearly every line */
+        return false;
     const char *const first = words + strspn(words, BLANKS "\"'");
     const size_t length = strcspn(first, BLANKS "\"'#\n");
     return length == strlen("hetjob")

@@ -128,11 +128,14 @@ static bool is_explained(const struct site *site, struct findings findings, cons
     return false;
 }
 
-static void note_unknown_waiver(const struct trial *trial, const struct job *job, struct verdict *verdict)
+static void note_unknown_waiver(const struct trial *trial, const struct job *job, const char *in_script,
+                                struct verdict *verdict)
 {
     struct arena *const arena = trial->arena;
+    if (*in_script == '\0')
+        return;
     const struct words known = rule_ids(arena, trial->book, 0);
-    const char *const unknown = unknown_rule(arena, known, waivers_in_script(arena, job));
+    const char *const unknown = unknown_rule(arena, known, in_script);
     if (unknown != NULL && verdict->notices.count == 0)
         words_add(
             arena, &verdict->notices,
@@ -181,10 +184,11 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
     if (findings.count == 0)
         return;
 
-    note_unknown_waiver(&trial, job, verdict);
+    const char *const in_script = waivers_in_script(arena, job);
+    note_unknown_waiver(&trial, job, in_script, verdict);
     const struct words exempt = exempt_rules(site, job->person, &job->request);
-    const struct words waived = waived_rules(arena, job);
-    struct words excused = waived_rules(arena, job);
+    const struct words waived = waived_rules(arena, &job->request, in_script);
+    struct words excused = waived_rules(arena, &job->request, in_script);
     for (size_t i = 0; i < exempt.count; i++)
         words_add(arena, &excused, exempt.items[i]);
     const struct findings if_obeyed = as_intended(&trial, job, findings);

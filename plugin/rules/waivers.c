@@ -69,14 +69,17 @@ const char *waivers_in_script(struct arena *arena, const struct job *job)
     return text_string(&ids);
 }
 
-struct words waived_rules(struct arena *arena, const struct job *job)
+struct words waived_rules(struct arena *arena, const struct request *request, const char *in_script)
 {
-    const char *const in_request = or_else(value_of(&job->request, OPT_HYGIENE_ALLOW), "");
-    return words_split(arena, format(arena, "%s,%s", in_request, waivers_in_script(arena, job)), SEPARATORS);
+    struct text ids = {.arena = arena};
+    text_put(&ids, or_else(value_of(request, OPT_HYGIENE_ALLOW), ""));
+    text_item(&ids, ",", in_script);
+    return words_split(arena, ids.bytes, SEPARATORS);
 }
 
 bool wants_to_hear(struct arena *arena, const struct job *job, const struct rule *rule)
 {
     return parse_strictness(value_of(&job->request, OPT_HYGIENE)) != CHECK_OFF &&
-           !words_have_in_any_case(waived_rules(arena, job), rule->id);
+           !words_have_in_any_case(waived_rules(arena, &job->request, waivers_in_script(arena, job)),
+                                   rule->id);
 }

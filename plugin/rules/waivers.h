@@ -16,6 +16,6 @@ const char *unknown_rule(struct arena *arena, struct words known_rules, const ch
 /* The ids that #HYGIENE comments name, separated by commas, in the user's letter case. */
 const char *waivers_in_script(struct arena *arena, const struct job *job);
 /* Those and the request's. */
-struct words waived_rules(struct arena *arena, const struct job *job);
+struct words waived_rules(struct arena *arena, const struct request *request, const char *in_script);
 /* False if the user has waived the rule or switched the checks off. */
 bool wants_to_hear(struct arena *arena, const struct job *job, const struct rule *rule);

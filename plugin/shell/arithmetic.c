@@ -41,7 +41,8 @@ static void note_lack(struct calculation *calculation, struct field operand)
 
 static bool accept(struct calculation *calculation, const char *sign)
 {
-    calculation->at += strspn(calculation->at, " \t\n");
+    while (is_one_of(*calculation->at, " \t\n"))
+        calculation->at++;
     if (!starts_with(calculation->at, sign))
         return false;
     calculation->at += strlen(sign);

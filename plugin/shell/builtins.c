@@ -244,29 +244,22 @@ static enum truth run_other(struct shell *shell, const struct simple_command *co
 }
 
 static const struct {
-    const char *names;
+    char name[12];
     enum truth (*run)(struct shell *shell, const struct simple_command *command);
 } builtins[] = {
-    {"[ test", run_test},
-    {"true false : ulimit umask unalias disown", run_constant},
-    {"jobs kill history times dirs", run_nothing},
-    {"export declare typeset local readonly", run_declare},
-    {"cd pushd popd", run_cd},
-    {"source .", run_source},
-    {"eval", run_eval},
-    {"wait fg", run_wait},
-    {"sleep", run_sleep},
-    {"unset", run_unset},
-    {"read mapfile readarray getopts", run_read},
-    {"set", run_set},
-    {"shopt", run_shopt},
-    {"shift", run_shift},
-    {"alias", run_alias},
-    {"let", run_let},
-    {"continue break return exit", run_jump},
-    {"trap", run_trap},
-    {"type which hash", run_look_up},
-    {"command builtin exec", run_other},
+    {"[", run_test},          {"test", run_test},       {"true", run_constant},    {"false", run_constant},
+    {":", run_constant},      {"ulimit", run_constant}, {"umask", run_constant},   {"unalias", run_constant},
+    {"disown", run_constant}, {"jobs", run_nothing},    {"kill", run_nothing},     {"history", run_nothing},
+    {"times", run_nothing},   {"dirs", run_nothing},    {"export", run_declare},   {"declare", run_declare},
+    {"typeset", run_declare}, {"local", run_declare},   {"readonly", run_declare}, {"cd", run_cd},
+    {"pushd", run_cd},        {"popd", run_cd},         {"source", run_source},    {".", run_source},
+    {"eval", run_eval},       {"wait", run_wait},       {"fg", run_wait},          {"sleep", run_sleep},
+    {"unset", run_unset},     {"read", run_read},       {"mapfile", run_read},     {"readarray", run_read},
+    {"getopts", run_read},    {"set", run_set},         {"shopt", run_shopt},      {"shift", run_shift},
+    {"alias", run_alias},     {"let", run_let},         {"continue", run_jump},    {"break", run_jump},
+    {"return", run_jump},     {"exit", run_jump},       {"trap", run_trap},        {"type", run_look_up},
+    {"which", run_look_up},   {"hash", run_look_up},    {"command", run_other},    {"builtin", run_other},
+    {"exec", run_other},
 };
 
 bool run_builtin(struct shell *shell, const struct simple_command *command, enum truth *status)
@@ -281,7 +274,7 @@ bool run_builtin(struct shell *shell, const struct simple_command *command, enum
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(builtins); i++) {
-        if (listed(builtins[i].names, name)) {
+        if (same(builtins[i].name, name)) {
             *status = builtins[i].run(shell, command);
             return true;
         }

@@ -80,7 +80,9 @@ static void add_piece(struct field_builder *builder, struct piece piece)
 
 void builder_add(struct field_builder *builder, struct field field, size_t offset, size_t length)
 {
-    for (size_t i = 0; i < field.piece_count; i++) {
+    for (size_t i = 0; i < field.piece_count && field.pieces[i].offset <= offset + length; i++) {
+        if (field.pieces[i].offset + field.pieces[i].length < offset)
+            continue;
         struct piece piece = field.pieces[i];
         if (!cut_piece(&piece, (uint32_t)offset, (uint32_t)(offset + length)))
             continue;

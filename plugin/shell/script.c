@@ -2,6 +2,8 @@
 #include "shell/lexer.h"
 #include "shell/state.h"
 
+#include <strings.h>
+
 enum { LARGEST_STATE = 24 << 20 };
 
 static const char too_long[] = "it is larger than 8 MiB";
@@ -88,13 +90,22 @@ const struct script *script_parse(struct arena *arena, struct source source)
     return script;
 }
 
+/* Much quicker than strcasestr, as few comments start with the marker's letter. */
+static bool may_hold_marker(const char *text, const char *marker)
+{
+    for (const char *at = text; (at = strchr(at, *marker)) != NULL; at++)
+        if ((at[1] | ' ') == (marker[1] | ' ') && strncasecmp(at, marker, strlen(marker)) == 0)
+            return true;
+    return false;
+}
+
 struct words script_comments(struct arena *arena, const struct script *script, const char *marker)
 {
     const char *const text = script->source.text;
     struct syntax syntax = {.status = script->is_shell ? PARSED : BROKEN};
     struct lexer lexer = {
         .arena = arena, .syntax = &syntax, .at = text, .line_start = text, .marker = marker};
-    if (strcasestr(text, marker) == NULL)
+    if (!may_hold_marker(text, marker))
         return (struct words){0};
     while (next_token(&lexer).kind != TOKEN_END)
         continue;

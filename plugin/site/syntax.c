@@ -32,8 +32,8 @@ static const char *skip_block_comment(struct scan *scan)
 static const char *copy_string(struct scan *scan)
 {
     const char *end = scan->at + 1;
-    while (*(end += strcspn(end, "\"\\\n")) == '\\')
-        end += end[1] != '\0' && end[1] != '\n' ? 2 : 1;
+    while (*end != '"' && *end != '\n' && *end != '\0')
+        end += *end == '\\' && end[1] != '\0' && end[1] != '\n' ? 2 : 1;
     if (*end != '"')
         return "this quote is not closed on its line; to go on, close it and open another on the next";
     scan->out = mempcpy(scan->out, scan->at, (size_t)(end + 1 - scan->at));
@@ -59,6 +59,8 @@ static const char *copy_number(struct scan *scan)
 /* Common mistakes, of which libconfig would say only "syntax error". `before` starts the token before. */
 static const char *slip_between(char before, const char *at)
 {
+    if (!is_one_of(before, "}[\"="))
+        return NULL;
     size_t length = 0;
     while (is_name_char(at[length]) || at[length] == '-')
         length++;
@@ -105,6 +107,16 @@ static const char *copy_token(struct scan *scan)
     return NULL;
 }
 
+/* libconfig takes as long over a blank as over a name, so only those that part two words are kept. */
+static void skip_blanks(struct scan *scan)
+{
+    do
+        scan->at++;
+    while (*scan->at == ' ' || *scan->at == '\t');
+    if (scan->last != NULL && !is_one_of(scan->out[-1], "=;,\"{([\n") && !is_one_of(*scan->at, "=}"))
+        *scan->out++ = ' ';
+}
+
 /* A file that Slurm carries to the nodes must be all comments. Its settings then stand behind a mark. */
 static const char *without_marks(struct arena *arena, const char *bytes)
 {
@@ -136,8 +148,7 @@ struct site_text prepare_site_text(struct arena *arena, const char *bytes, size_
             scan.at++;
             scan.line++;
         } else if (c == ' ' || c == '\t' || c == '\r') {
-            *scan.out++ = ' ';
-            scan.at += 1 + strspn(scan.at + 1, " \t");
+            skip_blanks(&scan);
         } else {
             cause = copy_token(&scan);
         }

@@ -13,6 +13,7 @@ static struct {
     void *options;
     char *(*get)(void *options, const char *name);
     bool (*is_set)(void *options, const char *name);
+    bool (*next_set)(void *options, char **name, char **value, size_t *cursor);
     struct option *(*create_table)(void *options, char **letters);
     void (*destroy_table)(struct option *table);
     void (*free)(void **pointer);
@@ -31,6 +32,7 @@ static bool options_are_readable(void)
 {
     if (!slurm.looked_up && find_in_slurm("slurm_option_get", &slurm.get) &&
         find_in_slurm("slurm_option_isset", &slurm.is_set) &&
+        find_in_slurm("slurm_option_get_next_set", &slurm.next_set) &&
         find_in_slurm("slurm_option_table_create", &slurm.create_table) &&
         find_in_slurm("slurm_option_table_destroy", &slurm.destroy_table) &&
         find_in_slurm("slurm_xfree", &slurm.free))
@@ -56,37 +58,53 @@ bool option_is_set(const char *name)
     return options_are_readable() && slurm.is_set(slurm.options, name);
 }
 
-const char *option_value(struct arena *arena, const char *name)
+/* Moves a string of Slurm's, which may be NULL, into the arena. */
+static const char *taken_over(struct arena *arena, void *string)
 {
-    void *value = option_is_set(name) ? slurm.get(slurm.options, name) : NULL;
-    if (value == NULL)
+    if (string == NULL)
         return NULL;
-    const size_t size = strlen(value) + 1;
+    const size_t size = strlen(string) + 1;
     char *const copy = arena_try(arena, size);
     if (copy != NULL)
-        memcpy(copy, value, size);
-    slurm.free(&value);
+        memcpy(copy, string, size);
+    slurm.free(&string);
     if (copy == NULL)
         arena_fail(arena);
     return copy;
 }
 
-static void read_option(struct arena *arena, const char *name, struct request *request)
+const char *option_value(struct arena *arena, const char *name)
 {
-    const char *const value = option_value(arena, name);
-    if (value != NULL && !listed("unset invalid-context", value))
-        (void)request_set(arena, request, option_named(name), same(value, "0?") ? "0" : value, 0);
+    return taken_over(arena, option_is_set(name) ? slurm.get(slurm.options, name) : NULL);
 }
 
+static void set_option(struct arena *arena, struct request *request, enum option_id id, const char *value)
+{
+    if (value != NULL)
+        (void)request_set(arena, request, id, same(value, "0?") ? "0" : value, 0);
+}
+
+/* One walk over the options that are set, as "sbatch -v" makes; asking by name searches Slurm's table each
+ * time. */
 struct request merged_request(struct arena *arena)
 {
-    static const char *const read_first[] = {"tres-per-task", "tasks-per-node", "ntasks-per-tres", "cluster"};
+    const char *values[OPTION_COUNT] = {0};
+    char *name = NULL;
+    char *given = NULL;
+    for (size_t cursor = 0;
+         options_are_readable() && slurm.next_set(slurm.options, &name, &given, &cursor);) {
+        const enum option_id id = option_named(name);
+        const bool counts = id < OPT_HYGIENE && (values[id] == NULL || same(name, option_name(id)));
+        slurm.free((void **)&name);
+        const char *const value = taken_over(arena, given);
+        if (counts && value != NULL && !listed("unset invalid-context", value))
+            values[id] = value;
+    }
     struct request request = {.ask_slurm = option_value};
-    for (size_t i = 0; i < COUNT_OF(read_first); i++)
-        read_option(arena, read_first[i], &request);
+    set_option(arena, &request, OPT_TRES_PER_TASK, values[OPT_TRES_PER_TASK]); /* the plainer options win */
     for (enum option_id id = 0; id < OPT_HYGIENE; id++)
         if (id != OPT_TRES_PER_TASK)
-            read_option(arena, option_name(id), &request);
+            set_option(arena, &request, id, values[id]);
     return request;
 }
 

@@ -116,7 +116,6 @@ static const struct program *row_for(const char *path, const char *subcommand)
     return find_program((struct programs){0}, path, subcommand).program;
 }
 
-/* So no name stands twice, and no subcommand's row is hidden behind its program's. */
 static void each_name_finds_its_own_row(void)
 {
     const struct programs table = built_in_programs();
@@ -127,7 +126,7 @@ static void each_name_finds_its_own_row(void)
             const struct words parts = words_split(&arena, names.items[j], ":");
             if (words_have(seen, names.items[j]) ||
                 row_for(parts.items[0], parts.count > 1 ? parts.items[1] : NULL) != &table.items[i])
-                fail_msg("%s stands twice, or behind a row that hides it", names.items[j]);
+                fail_msg("%s stands twice, or leads to another row", names.items[j]);
             words_add(&arena, &seen, names.items[j]);
         }
     }
