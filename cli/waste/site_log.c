@@ -66,11 +66,9 @@ static void add_reading(struct site_log *log, const struct line *line)
                                          or_else(field(line, "user"), "")));
     const int64_t measured =
         percent < 0 ? 0 : least(most(whole_number(field(line, "gpus_measured")), 0), gpus);
-    *reading =
-        (struct gpu_reading){reading->gpus > 0 ? memcpy(arena_alloc(log->readings.arena, sizeof *reading),
-                                                        reading, sizeof *reading)
-                                               : NULL,
-                             ended, (int32_t)gpus, (int32_t)measured, (int32_t)least(most(percent, 0), 100)};
+    *reading = (struct gpu_reading){
+        reading->gpus > 0 ? arena_clone(log->readings.arena, reading, sizeof *reading) : NULL, ended,
+        (int32_t)gpus, (int32_t)measured, (int32_t)least(most(percent, 0), 100)};
 }
 
 const struct gpu_reading *gpu_reading_of(const struct site_log *log, const struct record *run)

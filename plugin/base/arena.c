@@ -44,9 +44,16 @@ _Noreturn void arena_fail(struct arena *arena)
     longjmp(*arena->escape, 1);
 }
 
+static size_t padded(size_t size)
+{
+    return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+}
+
 __attribute__((noinline)) static bool add_block(struct arena *arena, size_t needed)
 {
-    const size_t size = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
+    if (needed > SIZE_MAX / 2)
+        return false;
+    const size_t size = needed > BLOCK_SIZE ? padded(needed) : BLOCK_SIZE;
     struct arena_block *block = arena->spare;
     if (block != NULL && size == BLOCK_SIZE)
         arena->spare = NULL;
@@ -61,26 +68,40 @@ __attribute__((noinline)) static bool add_block(struct arena *arena, size_t need
     return true;
 }
 
-void *arena_try(struct arena *arena, size_t size)
+/* What is left of a block is a multiple of ALIGNMENT. */
+static bool has_room(const struct arena *arena, size_t size)
 {
-    if (size > SIZE_MAX / 2)
-        return NULL;
-    const size_t padded = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if ((arena->block == NULL || arena->block->size - arena->block->used < padded) &&
-        !add_block(arena, padded))
-        return NULL;
-    char *const bytes = arena->block->bytes + arena->block->used;
-    arena->block->used += padded;
+    return arena->block != NULL && arena->block->size - arena->block->used >= size;
+}
+
+static void *carve(struct arena_block *block, size_t size)
+{
+    char *const bytes = block->bytes + block->used;
+    block->used += padded(size);
     ASAN_UNPOISON_MEMORY_REGION(bytes, size);
     return bytes;
 }
 
-static void *take(struct arena *arena, size_t size)
+void *arena_try(struct arena *arena, size_t size)
 {
-    void *const bytes = arena_try(arena, size);
-    if (bytes == NULL)
+    return has_room(arena, size) || add_block(arena, size) ? carve(arena->block, size) : NULL;
+}
+
+static inline void *take(struct arena *arena, size_t size)
+{
+    if (!has_room(arena, size) && !add_block(arena, size))
         arena_fail(arena);
-    return bytes;
+    return carve(arena->block, size);
+}
+
+void *arena_raw(struct arena *arena, size_t size)
+{
+    return take(arena, size);
+}
+
+void *arena_clone(struct arena *arena, const void *object, size_t size)
+{
+    return memcpy(take(arena, size), object, size);
 }
 
 void *arena_alloc(struct arena *arena, size_t size)

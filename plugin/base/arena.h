@@ -26,6 +26,9 @@ _Noreturn void arena_fail(struct arena *arena);
 
 /* Zeroed memory. Never NULL: on failure it unwinds to the innermost guard. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+/* The same, not zeroed: only the pages that are written to are ever touched. */
+void *arena_raw(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_clone(struct arena *arena, const void *object, size_t size) __attribute__((returns_nonnull));
 /* Unzeroed memory or NULL, for callers that hold something to release first. */
 void *arena_try(struct arena *arena, size_t size);
 char *arena_copy(struct arena *arena, const char *bytes, size_t length) __attribute__((returns_nonnull));

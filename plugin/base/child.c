@@ -122,10 +122,8 @@ static void reap(pid_t child, bool exited)
 
 const char *child_run(struct arena *arena, const struct child_task *task, const char **failure)
 {
-    /* Only the pages that the reply reaches are ever touched. */
-    char *const reply = arena_try(arena, LONGEST_REPLY);
-    if (reply == NULL)
-        arena_fail(arena);
+
+    char *const reply = arena_raw(arena, LONGEST_REPLY);
     const int64_t deadline = monotonic_milliseconds() + task->milliseconds;
     int ends[2];
     *failure = "no process could be started for the check";

@@ -5,18 +5,20 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static void reserve(struct text *text, size_t extra)
+__attribute__((noinline)) static void grow(struct text *text, size_t extra)
 {
-    if (text->length + extra < text->capacity)
-        return;
     const size_t capacity = 2 * text->length + extra + 64;
-    char *const bytes = arena_try(text->arena, capacity);
-    if (bytes == NULL)
-        arena_fail(text->arena);
+    char *const bytes = arena_raw(text->arena, capacity);
     if (text->length > 0)
         memcpy(bytes, text->bytes, text->length);
     text->bytes = bytes;
     text->capacity = capacity;
+}
+
+static void reserve(struct text *text, size_t extra)
+{
+    if (text->length + extra >= text->capacity)
+        grow(text, extra);
 }
 
 void text_add(struct text *text, const char *bytes, size_t length)
@@ -123,7 +125,7 @@ bool words_have(struct words words, const char *word)
 bool words_have_in_any_case(struct words words, const char *word)
 {
     for (size_t i = 0; word != NULL && i < words.count; i++)
-        if (strcasecmp(words.items[i], word) == 0)
+        if ((*words.items[i] | ' ') == (*word | ' ') && strcasecmp(words.items[i], word) == 0)
             return true;
     return false;
 }

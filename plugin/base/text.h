@@ -63,7 +63,7 @@ static inline bool is_digit(char c)
 
 static inline bool is_name_char(char c)
 {
-    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return (unsigned char)((c | ' ') - 'a') < 26 || is_digit(c) || c == '_';
 }
 
 static inline bool is_one_of(char c, const char *set)

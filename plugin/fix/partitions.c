@@ -54,9 +54,9 @@ static void rank(struct candidate best[MOST_MOVES], struct candidate candidate)
 static struct fix *moved(struct arena *arena, const struct fix *fix, const char *partition, struct fix *next)
 {
     const size_t size = fix->edit_count * sizeof *fix->edits;
-    struct fix *const copy = memcpy(arena_alloc(arena, sizeof *copy), fix, sizeof *copy);
+    struct fix *const copy = arena_clone(arena, fix, sizeof *copy);
     copy->next = next;
-    copy->edits = memcpy(arena_alloc(arena, size), fix->edits, size);
+    copy->edits = arena_clone(arena, fix->edits, size);
     copy->edits[0].kind = EDIT_SET_OPTION;
     copy->edits[0].text = partition;
     return copy;

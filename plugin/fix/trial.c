@@ -78,7 +78,7 @@ bool try_draft(struct trials *trials, const struct draft *draft, struct result *
     if (trials->allowance <= 0)
         return false;
     trials->allowance -= cost_of(trials, draft);
-    struct job *const job = memcpy(arena_alloc(arena, sizeof *job), base, sizeof *job);
+    struct job *const job = arena_clone(arena, base, sizeof *job);
     struct remembered *const answers = job->files != NULL ? job->files->answers : NULL;
     struct verdict verdict = {0};
     const bool is_valid =

@@ -118,7 +118,7 @@ const struct policy *policy_for(struct arena *arena, const struct policy *policy
 {
     if (standing->qos == NULL && standing->limit_count == 0)
         return policy;
-    struct policy *const own = memcpy(arena_alloc(arena, sizeof *own), policy, sizeof *own);
+    struct policy *const own = arena_clone(arena, policy, sizeof *own);
     if (standing->qos != NULL && standing->qos->lifts.time)
         own->max_time = 0;
     /* A job over both limits on time hears once, of the lower. */

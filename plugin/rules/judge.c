@@ -192,7 +192,7 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
     for (size_t i = 0; i < exempt.count; i++)
         words_add(arena, &excused, exempt.items[i]);
     const struct findings if_obeyed = as_intended(&trial, job, findings);
-    const struct job *const kept = memcpy(arena_alloc(arena, sizeof *job), job, sizeof *job);
+    const struct job *const kept = arena_clone(arena, job, sizeof *job);
     for (size_t i = 0; i < findings.count; i++) {
         struct finding finding = findings.items[i];
         if (words_have(exempt, finding.rule->id) ||

@@ -273,6 +273,8 @@ bool run_builtin(struct shell *shell, const struct simple_command *command, enum
         *status = listed("echo printf pwd", name) ? YES : MAYBE;
         return true;
     }
+
+#pragma GCC unroll 64
     for (size_t i = 0; i < COUNT_OF(builtins); i++) {
         if (same(builtins[i].name, name)) {
             *status = builtins[i].run(shell, command);

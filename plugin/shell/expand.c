@@ -173,7 +173,10 @@ static bool multiplies(const char *at, const char *end)
 
 static bool is_plain(char c)
 {
-    return is_name_char(c) || is_one_of(c, " /-.=,:+@%\n") || c == UNKNOWN[0];
+    static const bool is_special[256] = {
+        ['\\'] = true, ['$'] = true, ['`'] = true, ['"'] = true, ['\''] = true, ['<'] = true,
+        ['>'] = true,  ['*'] = true, ['?'] = true, ['['] = true, ['{'] = true,  ['~'] = true};
+    return !is_special[(unsigned char)c];
 }
 
 void expand_span(struct expansion *expansion, const char *at, const char *end, enum quoting quoting)
@@ -271,7 +274,7 @@ static bool add_plain_word(struct shell *shell, struct word word, struct fields 
         length++;
     if (length < word.length || shell->code->source == NULL)
         return false;
-    struct piece *const piece = arena_alloc(&shell->scratch, sizeof *piece);
+    struct piece *const piece = arena_raw(&shell->scratch, sizeof *piece);
     *piece = (struct piece){.length = word.length, .expands = true, .place = place_in_code(shell, word)};
     shell_spend(shell, 1 + length / BYTES_PER_STEP);
     fields_add(&shell->scratch, fields,

@@ -53,7 +53,7 @@ static bool cut_piece(struct piece *piece, uint32_t from, uint32_t to)
 
 struct field field_slice(struct arena *arena, struct field field, size_t offset, size_t length)
 {
-    struct piece *const pieces = arena_alloc(arena, field.piece_count * sizeof *pieces);
+    struct piece *const pieces = arena_raw(arena, field.piece_count * sizeof *pieces);
     struct field slice = {arena_copy(arena, field.text + offset, length), field.place, pieces,
                           .may_be_several = field.may_be_several};
     for (size_t i = 0; i < field.piece_count; i++) {
@@ -68,13 +68,13 @@ static void add_piece(struct field_builder *builder, struct piece piece)
 {
     if (builder->count == MOST_PIECES)
         return;
-    struct piece *const pieces =
-        builder->count == 0 ? arena_alloc(builder->text.arena, sizeof piece) : builder->pieces;
+    struct arena *const arena = builder->text.arena;
+    const size_t size = builder->count * sizeof piece;
     /* Most fields have one piece, so the room doubles from there. */
-    const bool full = builder->count > 0 && (builder->count & (builder->count - 1)) == 0;
-    builder->pieces = full ? memcpy(arena_alloc(builder->text.arena, 2 * builder->count * sizeof piece),
-                                    pieces, builder->count * sizeof piece)
-                           : pieces;
+    if (builder->count == 0)
+        builder->pieces = arena_raw(arena, sizeof piece);
+    else if ((builder->count & (builder->count - 1)) == 0)
+        builder->pieces = memcpy(arena_raw(arena, 2 * size), builder->pieces, size);
     builder->pieces[builder->count++] = piece;
 }
 
@@ -127,7 +127,7 @@ struct field field_copy(struct arena *arena, struct field field)
 {
     const size_t size = field.piece_count * sizeof *field.pieces;
     field.text = field.text != NULL ? arena_string(arena, field.text) : NULL;
-    field.pieces = size > 0 ? memcpy(arena_alloc(arena, size), field.pieces, size) : NULL;
+    field.pieces = size > 0 ? arena_clone(arena, field.pieces, size) : NULL;
     return field;
 }
 

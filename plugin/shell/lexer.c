@@ -73,8 +73,10 @@ static const char *skip_until(const char *at, char closer, int depth, bool holds
     while (at != NULL && (*at != closer || inner.open_cases > 0)) {
         if (*at == '\0')
             return NULL;
-        if (*at == '\\' || *at == '`' || (*at == '$' && !(quoted && at[1] == '\'')) ||
-            (!quoted && (*at == '\'' || *at == '"')) || (*at == '(' && closer == ')'))
+        if (*at > ')' && !is_one_of(*at, "\\`<ce")) /* nothing that is looked for below */
+            at++;
+        else if (*at == '\\' || *at == '`' || (*at == '$' && !(quoted && at[1] == '\'')) ||
+                 (!quoted && (*at == '\'' || *at == '"')) || (*at == '(' && closer == ')'))
             at = skip_nested(at, depth + 1);
         else if (holds_commands || (closer == ')' && *at == '#'))
             at = skip_inner(at, &inner);

@@ -18,15 +18,13 @@ static struct place byte_in_file(struct field text, uint32_t offset)
     return (struct place){0};
 }
 
-struct place place_in_code(const struct shell *shell, struct word word)
+struct place place_in_made_code(const struct shell *shell, struct word word)
 {
     const struct code *const code = shell->code;
     const struct place outer = {code->text.place.source, code->text.place.line, 0, 0};
     if (word.line == 0 || word.length == 0)
         return (struct place){shell->situation.place.source, shell->situation.place.line, 0, 0};
     const uint32_t start = (uint32_t)(word.start - code->text.text);
-    if (code->source != NULL)
-        return (struct place){code->source, word.line, start, start + word.length};
     const struct place first = byte_in_file(code->text, start);
     const struct place last = byte_in_file(code->text, start + word.length - 1);
     if (first.line == 0)

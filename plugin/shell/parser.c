@@ -101,7 +101,7 @@ static void attach_words(struct parser *parser, struct node *node)
     const size_t size = parser->pending_count * sizeof *node->words;
     node->word_count = (uint32_t)parser->pending_count;
     if (size > 0)
-        node->words = memcpy(arena_alloc(parser->lexer.arena, size), parser->pending, size);
+        node->words = arena_clone(parser->lexer.arena, parser->pending, size);
     parser->pending_count = 0;
 }
 
@@ -233,8 +233,7 @@ static struct node **parse_redirection(struct parser *parser, struct node **tail
     node->word_count = 1;
     node->words = parser->token.document != NULL
                       ? parser->token.document
-                      : memcpy(arena_alloc(parser->lexer.arena, sizeof *node->words), &parser->token.word,
-                               sizeof *node->words);
+                      : arena_clone(parser->lexer.arena, &parser->token.word, sizeof *node->words);
     advance(parser);
     return &node->next;
 }

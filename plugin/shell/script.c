@@ -74,7 +74,7 @@ static bool is_template(const struct node *command)
 
 const struct script *script_parse(struct arena *arena, struct source source)
 {
-    struct script *const script = arena_alloc(arena, sizeof *script);
+    struct script *const script = arena_raw(arena, sizeof *script);
     *script = (struct script){source, {.status = BROKEN}, names_a_shell(arena, source.text), NULL};
     if (script->is_shell && source.length > LARGEST_SCRIPT)
         script->limit = too_long;

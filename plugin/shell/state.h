@@ -105,7 +105,16 @@ void note_pause(struct shell *shell, enum pause pause);
 void run_unread(struct shell *shell, const char *name);
 
 /* nested.c: code inside code. */
-struct place place_in_code(const struct shell *shell, struct word word);
+struct place place_in_made_code(const struct shell *shell, struct word word);
+
+static inline struct place place_in_code(const struct shell *shell, struct word word)
+{
+    if (shell->code->source == NULL || word.line == 0 || word.length == 0)
+        return place_in_made_code(shell, word);
+    const uint32_t start = (uint32_t)(word.start - shell->code->text.text);
+    return (struct place){shell->code->source, word.line, start, start + word.length};
+}
+
 void evaluate_text(struct shell *shell, struct field text);
 void source_file(struct shell *shell, struct fields words);
 void run_traps(struct shell *shell);

@@ -116,7 +116,7 @@ struct field variable_read(struct shell *shell, const char *name, struct place p
     const char *const text = shell->run->host->environment(shell->run->context, name, place);
     if (same(text, UNKNOWN))
         return plain_field(UNKNOWN);
-    struct piece *const piece = arena_alloc(&shell->scratch, sizeof *piece);
+    struct piece *const piece = arena_raw(&shell->scratch, sizeof *piece);
     *piece = (struct piece){.length = (uint32_t)strlen(or_else(text, "")),
                             .origin = text != NULL ? INHERITED : MISSING,
                             .expands = expands,
@@ -213,7 +213,7 @@ static const char *function_key(struct shell *shell, const char *name)
 void function_define(struct shell *shell, const char *name, const struct node *body)
 {
     struct variable *const variable = find_or_add(shell, function_key(shell, name));
-    struct function *const function = arena_alloc(&shell->heap, sizeof *function);
+    struct function *const function = arena_raw(&shell->heap, sizeof *function);
     *function = (struct function){body, shell->code};
     change(shell, variable,
            (struct value){.function = function,

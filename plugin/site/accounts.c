@@ -117,7 +117,7 @@ static const void *look_up(struct facts *facts, const char *topic, const char *n
         arena, &facts->index, format(arena, CARRIED_MARK " %s ", label_of(arena, topic, name)));
     const struct looked_up found = {*slot, topic, own_name,
                                     lines.count > 0 ? build(arena, own_name, lines) : NULL};
-    *slot = memcpy(arena_alloc(arena, sizeof found), &found, sizeof found);
+    *slot = arena_clone(arena, &found, sizeof found);
     return found.object;
 }
 

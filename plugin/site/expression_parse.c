@@ -101,7 +101,7 @@ static struct expression *new_node(struct parser *parser, struct expression node
 {
     if (node.operation != OP_LITERAL && ++parser->operators > MOST_OPERATORS)
         reject(parser, parser->at, "a condition may have %d names and operators at most", MOST_OPERATORS);
-    return memcpy(arena_alloc(parser->arena, sizeof node), &node, sizeof node);
+    return arena_clone(parser->arena, &node, sizeof node);
 }
 
 static const char *parse_text(struct parser *parser)

@@ -8,9 +8,7 @@ enum { WINDOW = 512, LARGEST_WINDOW = 8 << 20 };
 
 char *read_at(struct arena *arena, int descriptor, off_t offset, size_t length)
 {
-    char *const bytes = arena_try(arena, length + 1);
-    if (bytes == NULL)
-        arena_fail(arena);
+    char *const bytes = arena_raw(arena, length + 1);
     bytes[most(pread(descriptor, bytes, length, offset), 0)] = '\0';
     return bytes;
 }

@@ -125,7 +125,7 @@ struct workload script_evaluate(struct arena *arena, const struct script *script
          earlier = earlier->older)
         if (still_holds(earlier, script, job))
             return earlier->work;
-    struct evaluated *const result = arena_alloc(arena, sizeof *result);
+    struct evaluated *const result = arena_raw(arena, sizeof *result);
     *result = (struct evaluated){.older = job->evaluations->newest,
                                  .script = script,
                                  .job = *job,

@@ -103,7 +103,7 @@ static struct launch *keep_launch(struct follower *follower, const struct launch
 {
     struct workload *const work = &follower->work;
     struct arena *const arena = work->launch_count < MOST_LISTED ? follower->results : scratch_of(follower);
-    struct launch *const kept = memcpy(arena_alloc(arena, sizeof *kept), launch, sizeof *kept);
+    struct launch *const kept = arena_clone(arena, launch, sizeof *kept);
     kept->name = arena_string(arena, launch->name);
     if (arena == follower->results) {
         work->launches =

@@ -180,7 +180,7 @@ static void add_run(struct follower *follower, struct arena *arena, const struct
 {
     struct workload *const work = &follower->work;
     const struct context *const context = &follower->context;
-    struct run *const run = arena_alloc(arena, sizeof *run);
+    struct run *const run = arena_raw(arena, sizeof *run);
     const struct run *const kept = arena == follower->results ? run : NULL;
     if (may_launch(&does) && does.knowledge == BY_CONVENTION)
         does.knowledge = NOT_KNOWN;
@@ -235,7 +235,7 @@ void run_computation(struct follower *follower, const struct program *program,
     struct arena *const arena = arena_for_run(follower);
     struct simple_command kept = {.input = field_copy(arena, command->input),
                                   .document = field_copy(arena, command->document)};
-    kept.words = (struct fields){arena_alloc(arena, command->words.count * sizeof *kept.words.items),
+    kept.words = (struct fields){arena_raw(arena, command->words.count * sizeof *kept.words.items),
                                  command->words.count};
     for (size_t i = 0; i < command->words.count; i++) {
         kept.words.items[i] = field_copy(arena, command->words.items[i]);

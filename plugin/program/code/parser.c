@@ -6,9 +6,7 @@ struct term *new_term(struct code_parser *parser, enum term_kind kind, struct st
                       struct term *b)
 {
     if (parser->spare_count == 0) {
-        parser->spare = arena_try(parser->lexicon->symbols.arena, TERMS_AT_ONCE * sizeof *parser->spare);
-        if (parser->spare == NULL)
-            arena_fail(parser->lexicon->symbols.arena);
+        parser->spare = arena_raw(parser->lexicon->symbols.arena, TERMS_AT_ONCE * sizeof *parser->spare);
         parser->spare_count = TERMS_AT_ONCE;
     }
     struct term *const term = &parser->spare[--parser->spare_count];

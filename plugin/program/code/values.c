@@ -9,7 +9,7 @@ struct datum *new_datum(struct reading *reading, enum datum_kind kind)
 
 struct datum *copied_datum(struct reading *reading, const struct datum *datum)
 {
-    return memcpy(arena_alloc(reading->arena, sizeof *datum), datum, sizeof *datum);
+    return arena_clone(reading->arena, datum, sizeof *datum);
 }
 
 struct datum *truth_datum(struct reading *reading, bool truth)
@@ -51,7 +51,7 @@ static bool comes_from_slurm(struct field word)
 struct datum *word_datum(struct reading *reading, struct field word, enum basis basis, const char *spelling)
 {
     struct datum *const datum = text_datum(reading, word.text, NULL);
-    datum->word = memcpy(arena_alloc(reading->arena, sizeof word), &word, sizeof word);
+    datum->word = arena_clone(reading->arena, &word, sizeof word);
     datum->count.basis = comes_from_slurm(word) ? BY_JOB : basis;
     datum->count.spelling = spelling;
     datum->count.place = field_origin(word, &datum->count.takes_variable);
