@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 __attribute__((noinline)) static void grow(struct text *text, size_t extra)
 {
@@ -125,7 +124,7 @@ bool words_have(struct words words, const char *word)
 bool words_have_in_any_case(struct words words, const char *word)
 {
     for (size_t i = 0; word != NULL && i < words.count; i++)
-        if ((*words.items[i] | ' ') == (*word | ' ') && strcasecmp(words.items[i], word) == 0)
+        if (same_in_any_case(words.items[i], word))
             return true;
     return false;
 }

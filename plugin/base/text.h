@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
+#include <strings.h>
 
 #define I64 "%" PRId64
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
@@ -49,6 +50,11 @@ const char *words_join(struct arena *arena, struct words words, const char *sepa
 static inline bool same(const char *a, const char *b)
 {
     return a != NULL && b != NULL && a[0] == b[0] && strcmp(a, b) == 0;
+}
+
+static inline bool same_in_any_case(const char *a, const char *b)
+{
+    return (*a | ' ') == (*b | ' ') && strcasecmp(a, b) == 0;
 }
 
 static inline bool starts_with(const char *string, const char *prefix)

@@ -45,6 +45,8 @@ void fix_count(struct fix *fix, struct count count, int64_t number)
 void fix_count_of(const struct subject *subject, struct fix *fix, const struct count *count, int64_t value,
                   enum count_kind kind)
 {
+    if (fix->is_unread)
+        return;
     write_count(fix, count,
                 kind == COUNT_OF_CPUS ? number_for(subject, fix, count, value)
                                       : format(subject->arena, I64, value));

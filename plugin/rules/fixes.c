@@ -7,7 +7,10 @@ struct fix *propose(const struct subject *subject, struct finding *finding, enum
     while (*last != NULL)
         last = &(*last)->next;
     *last = arena_alloc(subject->arena, sizeof **last);
-    **last = (struct fix){.arena = subject->arena, .certainty = certainty, .condition = condition};
+    **last = (struct fix){.arena = subject->arena,
+                          .certainty = certainty,
+                          .condition = condition,
+                          .is_unread = subject->only_decides};
     return *last;
 }
 
@@ -18,8 +21,10 @@ static void add_edit(struct fix *fix, struct edit edit)
 }
 
 /* A value may hold blanks, so only " --" starts the next option. */
-static void add_options(struct fix *fix, const char *options)
+__attribute__((format(printf, 2, 0))) static void add_options(struct fix *fix, const char *pattern,
+                                                              va_list arguments)
 {
+    const char *const options = fix->is_unread ? "" : vformat(fix->arena, pattern, arguments);
     for (const char *at = strstr(options, "--"); at != NULL;) {
         const char *const next = strstr(at, " --");
         const char *end = next != NULL ? next : at + strlen(at);
@@ -40,7 +45,7 @@ struct fix *propose_options(const struct subject *subject, struct finding *findi
     struct fix *const fix = propose(subject, finding, FIX_CHOICE, condition);
     va_list arguments;
     va_start(arguments, pattern);
-    add_options(fix, vformat(fix->arena, pattern, arguments));
+    add_options(fix, pattern, arguments);
     va_end(arguments);
     return fix;
 }
@@ -58,7 +63,7 @@ struct fix *propose_in_words(const struct subject *subject, struct finding *find
     struct fix *const fix = propose(subject, finding, FIX_IN_WORDS, NULL);
     va_list arguments;
     va_start(arguments, pattern);
-    fix->title = vformat(fix->arena, pattern, arguments);
+    fix->title = fix->is_unread ? "" : vformat(fix->arena, pattern, arguments);
     va_end(arguments);
     return fix;
 }
@@ -67,7 +72,7 @@ void fix_options(struct fix *fix, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    add_options(fix, vformat(fix->arena, pattern, arguments));
+    add_options(fix, pattern, arguments);
     va_end(arguments);
 }
 
@@ -105,6 +110,6 @@ void fix_title(struct fix *fix, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    fix->title = vformat(fix->arena, pattern, arguments);
+    fix->title = fix->is_unread ? "" : vformat(fix->arena, pattern, arguments);
     va_end(arguments);
 }

@@ -38,6 +38,7 @@ struct fix {
     const char *title;     /* NULL: it is worded from the edits */
     struct edit *edits;
     size_t edit_count;
+    bool is_unread;     /* see only_decides in struct subject */
     bool is_fallback;   /* it is only tried if the fix before it does not work */
     bool is_impossible; /* one of its edits has no place, so the solver drops it */
 };

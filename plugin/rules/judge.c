@@ -12,6 +12,7 @@ struct trial {
     const struct rulebook *book;
     const char *limit;
     uint32_t obstacles; /* in every partition so far */
+    enum destination destination;
 };
 
 /* The traits of the rules that cannot reject this job. */
@@ -24,31 +25,35 @@ static uint32_t traits_in_doubt(const struct subject *subject)
                                                                                               : 0U);
 }
 
-/* With `only`, just the rules of those findings are run. */
+static void run_rule(const struct trial *trial, const struct subject *subject, const struct rule *rule,
+                     uint32_t doubtful, struct findings *findings)
+{
+    if (!rule_applies(subject, rule))
+        return;
+    struct finding finding = {.rule = rule,
+                              .component = subject->job->component,
+                              .partition = subject->partition != NULL ? subject->partition->name : NULL};
+    if (!rule->check(subject, &finding) || !weigh_evidence(subject, &finding))
+        return;
+    finding.level = finding.only_notes ? LEVEL_NOTE : rule_level(subject->policy, rule);
+    finding.doubtful |= (rule->traits & doubtful) != 0 || trial->destination == THIS_OR_ANOTHER_CLUSTER;
+    finding.too_new = rule->edition > trial->site->edition && chosen_level(subject->policy, rule->id) == NULL;
+    findings_add(trial->arena, findings, finding);
+}
+
+/* With `only`, just the rules of those findings are run, and only to learn whether they hold. */
 static struct findings run_rules(struct trial *trial, const struct job *job,
                                  const struct partition *partition, const struct findings *only)
 {
-    const struct subject subject = subject_of(trial->arena, trial->book, partition, job);
+    struct subject subject = subject_of(trial->arena, trial->book, partition, job);
+    subject.only_decides = only != NULL;
     const uint32_t doubtful = traits_in_doubt(&subject);
-    const bool may_go_elsewhere =
-        destination_of(trial->arena, trial->site, &job->request) == THIS_OR_ANOTHER_CLUSTER;
     struct findings findings = {0};
     trial->limit = or_else(trial->limit, why_not_followed(&subject));
     trial->obstacles &= obstacles_of(&subject);
-    for (size_t i = 0; i < trial->book->count; i++) {
-        const struct rule *const rule = trial->book->rules[i];
-        struct finding finding = {.rule = rule,
-                                  .component = job->component,
-                                  .partition = partition != NULL ? partition->name : NULL};
-        if ((only != NULL && finding_of(*only, rule) == NULL) || !rule_applies(&subject, rule) ||
-            !rule->check(&subject, &finding) || !weigh_evidence(&subject, &finding))
-            continue;
-        finding.level = finding.only_notes ? LEVEL_NOTE : rule_level(subject.policy, rule);
-        finding.doubtful |= (rule->traits & doubtful) != 0 || may_go_elsewhere;
-        finding.too_new =
-            rule->edition > trial->site->edition && chosen_level(subject.policy, rule->id) == NULL;
-        findings_add(trial->arena, &findings, finding);
-    }
+    for (size_t i = 0; i < (only != NULL ? only->count : trial->book->count); i++)
+        run_rule(trial, &subject, only != NULL ? only->items[i].rule : trial->book->rules[i], doubtful,
+                 &findings);
     return findings;
 }
 
@@ -82,13 +87,13 @@ static bool names_too_many_partitions(const struct request *request)
 static struct findings run_everywhere(struct trial *trial, const struct job *job, const struct findings *only)
 {
     const struct words names = landing_partitions(trial->arena, trial->site, job);
-    if (names.count == 0 || destination_of(trial->arena, trial->site, &job->request) == ANOTHER_CLUSTER)
+    trial->destination = destination_of(trial->arena, trial->site, &job->request);
+    if (names.count == 0 || trial->destination == ANOTHER_CLUSTER)
         return run_rules(trial, job, NULL, only);
     struct findings findings = run_rules(trial, job, site_partition(trial->site, names.items[0]), only);
     for (size_t i = 1; i < names.count && findings.count > 0; i++)
-        if (!words_have((struct words){names.items, i}, names.items[i]))
-            keep_common(&findings,
-                        run_rules(trial, job, site_partition(trial->site, names.items[i]), &findings));
+
+        keep_common(&findings, run_rules(trial, job, site_partition(trial->site, names.items[i]), &findings));
     return findings;
 }
 
@@ -176,7 +181,7 @@ void judge(struct arena *arena, const struct rulebook *book, const struct job *j
                 format(arena, "not checked: --partition lists more than %d names", MOST_PARTITIONS_NAMED));
         return;
     }
-    struct trial trial = {arena, site, book, NULL, UINT32_MAX};
+    struct trial trial = {.arena = arena, .site = site, .book = book, .obstacles = UINT32_MAX};
     const struct findings findings = run_everywhere(&trial, job, NULL);
     verdict->obstacles = trial.obstacles;
     if (trial.limit != NULL && chosen != CHECK_OFF)

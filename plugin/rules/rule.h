@@ -21,6 +21,7 @@ struct subject {
     const struct rulebook *book;
     struct fit fit;
     struct workload work;
+    bool only_decides; /* the finding's cost and fixes will not be read, so their helpers spare the work */
 };
 
 /* What a finding says of the work, which decides what code that was not read does to it. */

@@ -16,6 +16,8 @@ void point_at_run(struct finding *finding, const struct run *run)
 
 static const char *idle_in_words(const struct subject *subject, int64_t count, const char *unit)
 {
+    if (subject->only_decides)
+        return NULL;
     const int64_t minutes = number_of(subject->request, OPT_TIME);
     const int64_t tasks = number_of(subject->request, OPT_ARRAY);
     const char *const each =

@@ -39,7 +39,7 @@ struct words read_words(struct site_reader *reader, const config_setting_t *sett
         words_add(reader->arena, &words, read_string(reader, setting));
     else if (!config_setting_is_array(setting) && !config_setting_is_list(setting))
         expected(reader, setting, "a list such as [\"a\", \"b\"]");
-    for (int i = 0; i < config_setting_length(setting); i++) {
+    for (int i = 0, count = config_setting_length(setting); i < count; i++) {
         const char *const word = config_setting_get_string_elem(setting, i);
         if (word == NULL || *word == '\0')
             expected(reader, setting, "a list such as [\"a\", \"b\"]");
@@ -67,7 +67,7 @@ enum level read_level(struct site_reader *reader, const config_setting_t *settin
 static const char *read_rule(struct site_reader *reader, const config_setting_t *setting, const char *id)
 {
     for (size_t i = 0; i < reader->rule_ids.count; i++)
-        if (strcasecmp(reader->rule_ids.items[i], id) == 0)
+        if (same_in_any_case(reader->rule_ids.items[i], id))
             return reader->rule_ids.items[i];
     reject_setting(reader, setting, "unknown rule \"%.60s\"; did you mean \"%s\"?", id,
                    nearest_word(reader->rule_ids, id));
@@ -190,7 +190,7 @@ void read_group(struct site_reader *reader, const config_setting_t *group, const
 {
     if (!config_setting_is_group(group))
         expected(reader, group, "a group in { }");
-    for (int i = 0; i < config_setting_length(group); i++)
+    for (int i = 0, count = config_setting_length(group); i < count; i++)
         read_member(reader, config_setting_get_elem(group, (unsigned)i), targets, target_count);
     for (size_t i = 0; i < target_count; i++)
         for (const struct field *field = targets[i].fields; field->key[0] != '\0'; field++)

@@ -31,9 +31,14 @@ const struct field policy_fields[] = {
     END,
 };
 
+static bool has_impossible_minimum(const struct policy *policy)
+{
+    return policy->max_time > 0 && policy->min_time > policy->max_time;
+}
+
 void check_policy(struct site_reader *reader, const config_setting_t *group, const struct policy *policy)
 {
-    if (policy->max_time > 0 && policy->min_time > policy->max_time)
+    if (has_impossible_minimum(policy))
         reject_setting(reader, group, "min_time is above max_time (note that \"24:00\" is 24 minutes)");
     for (size_t i = 0; i < policy->read_only_paths.count; i++)
         if (policy->read_only_paths.items[i][0] != '/')
@@ -91,7 +96,7 @@ static void read_kind(struct site_reader *reader, const config_setting_t *group,
     struct nested nested = {0};
     if (known != NULL)
         reject_twin(reader, group, "node kinds");
-    if (config_setting_get_member(group, "memory") != NULL)
+    if (known != NULL && config_setting_get_member(group, "memory") != NULL)
         kind.largest_memory = 0;
     read_group(reader, group, (struct field_target[]){{fields, &kind, known != NULL}, {more, &nested, false}},
                2);
@@ -128,13 +133,6 @@ static void link_kinds(struct site_reader *reader, const config_setting_t *setti
     }
 }
 
-/* A short test partition need not repeat the cluster's minimum away. */
-static void drop_impossible_minimum(struct policy *policy)
-{
-    if (policy->max_time > 0 && policy->min_time > policy->max_time)
-        policy->min_time = 0;
-}
-
 static void read_partition(struct site_reader *reader, const config_setting_t *group, struct site *site)
 {
     static const struct field fields[] = {
@@ -145,15 +143,16 @@ static void read_partition(struct site_reader *reader, const config_setting_t *g
         END,
     };
     static const struct field more[] = {NEEDED(nested, nodes, FIELD_SETTING), END};
-    const struct partition *const known = site_partition(site, name_of(group));
+    const char *const name = name_of(group);
+    const struct partition *const known = site_partition(site, name);
     struct partition partition =
         known != NULL ? *known : (struct partition){.advise = true, .policy = site->policy};
     struct nested nested = {0};
     if (known != NULL)
         reject_twin(reader, group, "partitions");
-    if (known == NULL && site->facts != NULL && name_of(group) != NULL &&
+    if (known == NULL && site->facts != NULL && name != NULL &&
         config_setting_get_member(group, "nodes") == NULL) {
-        need_partition(reader, group, site, name_of(group));
+        need_partition(reader, group, site, name);
         return;
     }
     read_group(reader, group,
@@ -161,8 +160,9 @@ static void read_partition(struct site_reader *reader, const config_setting_t *g
                                        {more, &nested, known != NULL},
                                        {policy_fields, &partition.policy, false}},
                3);
-    if (config_setting_get_member(group, "min_time") == NULL)
-        drop_impossible_minimum(&partition.policy);
+    /* A short test partition need not repeat the cluster's minimum away. */
+    if (has_impossible_minimum(&partition.policy) && config_setting_get_member(group, "min_time") == NULL)
+        partition.policy.min_time = 0;
     check_policy(reader, group, &partition.policy);
     if (nested.nodes != NULL)
         link_kinds(reader, nested.nodes, site, &partition);
@@ -198,7 +198,8 @@ void read_hardware(struct site_reader *reader, const config_setting_t *nodes,
     if (failure != NULL)
         reject_facts(reader, failure);
     for (size_t i = 0; i < site->partition_count; i++)
-        drop_impossible_minimum(&site->partitions[i].policy);
+        if (has_impossible_minimum(&site->partitions[i].policy))
+            site->partitions[i].policy.min_time = 0;
     read_list(reader, nodes, site, read_kind);
     if (site->kind_count == 0)
         reject_setting(reader, nodes, "\"nodes\" lists no node kind");

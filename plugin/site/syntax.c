@@ -77,11 +77,48 @@ static const char *slip_between(char before, const char *at)
     return NULL;
 }
 
+static void copy_name(struct scan *scan)
+{
+    const char *at = scan->at;
+    char *out = scan->out;
+    while (is_name_char(*at) || *at == '-')
+        *out++ = *at++;
+    scan->at = at;
+    scan->out = out;
+}
+
+static const char *copy_sign(struct scan *scan, char *last)
+{
+    const char c = *scan->at++;
+    *scan->out++ = c;
+    switch (c) {
+    case '@':
+        return "@include is not supported; keep the site in one file";
+    case '(':
+    case '[':
+    case '{':
+        return ++scan->depth > DEEPEST_NESTING ? "brackets are nested too deeply; is a closing one missing?"
+                                               : NULL;
+    case ')':
+    case ']':
+    case '}':
+        scan->depth--;
+        if (last != NULL && *last == ',')
+            *last = ' ';
+        return NULL;
+    default:
+        return (unsigned char)c >= 0x80 || c == '\''
+                   ? "only plain double quotes (\") and ASCII may stand outside strings and comments"
+                   : NULL;
+    }
+}
+
 static const char *copy_token(struct scan *scan)
 {
     const char c = *scan->at;
     char *const last = scan->last;
-    const char *const slip = last != NULL ? slip_between(*last, scan->at) : NULL;
+    const bool may_slip = last != NULL && (c == '{' || is_name_char(c) || c == '-');
+    const char *const slip = may_slip ? slip_between(*last, scan->at) : NULL;
     scan->last = scan->out;
     scan->last_line = scan->line;
     if (slip != NULL)
@@ -90,20 +127,9 @@ static const char *copy_token(struct scan *scan)
         return copy_string(scan);
     if (is_digit(c))
         return copy_number(scan);
-    if (c == '@')
-        return "@include is not supported; keep the site in one file";
-    if ((unsigned char)c >= 0x80 || c == '\'')
-        return "only plain double quotes (\") and ASCII may stand outside strings and comments";
-    if ((c == '(' || c == '[' || c == '{') && ++scan->depth > DEEPEST_NESTING)
-        return "brackets are nested too deeply; is a closing one missing?";
-    if (c == ')' || c == ']' || c == '}') {
-        scan->depth--;
-        if (last != NULL && *last == ',')
-            *last = ' ';
-    }
-    do
-        *scan->out++ = *scan->at++;
-    while (is_name_char(c) && (is_name_char(*scan->at) || *scan->at == '-'));
+    if (!is_name_char(c))
+        return copy_sign(scan, last);
+    copy_name(scan);
     return NULL;
 }
 
@@ -134,7 +160,7 @@ struct site_text prepare_site_text(struct arena *arena, const char *bytes, size_
 {
     if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff"))
         return (struct site_text){.cause = "the file is UTF-16; save it as UTF-8", .line = 1};
-    char *const text = arena_alloc(arena, length + 2);
+    char *const text = arena_raw(arena, length + 2);
     struct scan scan = {.at = without_marks(arena, past_byte_order_mark(bytes)), .out = text, .line = 1};
     const char *cause = NULL;
     while (cause == NULL && *scan.at != '\0') {
@@ -160,6 +186,6 @@ struct site_text prepare_site_text(struct arena *arena, const char *bytes, size_
             .cause = "the file has no settings; \"nodes\" and \"partitions\" are needed", .line = 1};
     if (cause != NULL)
         return (struct site_text){.cause = cause, .line = scan.line};
-    *scan.out = '\n';
+    memcpy(scan.out, "\n", sizeof "\n");
     return (struct site_text){.text = text, .line = scan.last_line};
 }
