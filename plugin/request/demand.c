@@ -2,9 +2,11 @@
 
 static int64_t gpus_on_each_node(const struct request *request)
 {
-    const int64_t sockets = most(whole_number(value_of(request, OPT_SOCKETS_PER_NODE)), 1);
+    const int64_t per_socket = number_of(request, OPT_GPUS_PER_SOCKET);
+    const int64_t sockets =
+        per_socket > 0 ? most(whole_number(value_of(request, OPT_SOCKETS_PER_NODE)), 1) : 0;
     return most(most(number_of(request, OPT_GRES), number_of(request, OPT_GPUS_PER_NODE)),
-                times(number_of(request, OPT_GPUS_PER_SOCKET), sockets));
+                times(per_socket, sockets));
 }
 
 /* With a fixed number of nodes and no task count, Slurm's clients make a task of each thread named. */
@@ -101,7 +103,7 @@ int64_t gpus_for_tasks(const struct request *request, const struct demand *deman
     const int64_t for_tasks =
         per_gpu > 0 ? divide_up(tasks, per_gpu) : times(tasks, number_of(request, OPT_GPUS_PER_TASK));
     return most(most(gpus_on_each_node(request), spread),
-                gpu_option(request) != OPTION_COUNT ? for_tasks : 0);
+                for_tasks > 0 && gpu_option(request) != OPTION_COUNT ? for_tasks : 0);
 }
 
 int64_t cpus_for_tasks(const struct request *request, const struct demand *demand, int64_t tasks)

@@ -208,9 +208,9 @@ enum option_id gpu_option(const struct request *request)
 
 bool uses_gpus(const struct request *request)
 {
-    const char *const gres = or_else(value_of(request, OPT_GRES), "");
-    return gpu_option(request) != OPTION_COUNT || strstr(gres, "shard") != NULL ||
-           strstr(gres, "mps") != NULL;
+    const char *const gres = value_of(request, OPT_GRES);
+    return gpu_option(request) != OPTION_COUNT ||
+           (gres != NULL && (strstr(gres, "shard") != NULL || strstr(gres, "mps") != NULL));
 }
 
 const char *option_as_written(struct arena *arena, const struct request *request, enum option_id id)

@@ -188,7 +188,7 @@ enum truth evaluate_command(struct shell *shell, const struct node *node)
     } else if (!run_declaration(shell, rest, count)) {
         const bool only_printed = shell->situation.only_prints;
         shell->situation.only_prints |=
-            !shell->output_is_used && listed_span("echo printf", rest->start, rest->length);
+            !shell->output_is_used && (word_is(*rest, "echo") || word_is(*rest, "printf"));
         command.words = expand_words(shell, rest, count);
         shell->situation.only_prints = only_printed;
         truth = run_with_assignments(shell, &command, node->words, assignments);

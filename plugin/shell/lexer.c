@@ -65,18 +65,27 @@ static const char *skip_inner(const char *at, struct inner_syntax *inner)
     return at + 1;
 }
 
+/* To the next byte that skip_until or skip_inner may act on. */
+static const char *skip_dull(const char *at)
+{
+    static const bool matters[256] = {['\0'] = true, ['\n'] = true, ['"'] = true, ['#'] = true, ['$'] = true,
+                                      ['\''] = true, ['('] = true,  [')'] = true, ['<'] = true, ['\\'] = true,
+                                      [']'] = true,  ['`'] = true,  ['c'] = true, ['e'] = true, ['}'] = true};
+    while (!matters[(unsigned char)*at])
+        at++;
+    return at;
+}
+
 /* `at` is just past the opener. */
 static const char *skip_until(const char *at, char closer, int depth, bool holds_commands)
 {
     struct inner_syntax inner = {0};
     const bool quoted = closer == '"';
-    while (at != NULL && (*at != closer || inner.open_cases > 0)) {
+    while (at != NULL && (*(at = skip_dull(at)) != closer || inner.open_cases > 0)) {
         if (*at == '\0')
             return NULL;
-        if (*at > ')' && !is_one_of(*at, "\\`<ce")) /* nothing that is looked for below */
-            at++;
-        else if (*at == '\\' || *at == '`' || (*at == '$' && !(quoted && at[1] == '\'')) ||
-                 (!quoted && (*at == '\'' || *at == '"')) || (*at == '(' && closer == ')'))
+        if (*at == '\\' || *at == '`' || (*at == '$' && !(quoted && at[1] == '\'')) ||
+            (!quoted && (*at == '\'' || *at == '"')) || (*at == '(' && closer == ')'))
             at = skip_nested(at, depth + 1);
         else if (holds_commands || (closer == ')' && *at == '#'))
             at = skip_inner(at, &inner);

@@ -39,11 +39,6 @@ static void advance(struct parser *parser)
         give_up(parser, TOO_LARGE);
 }
 
-static inline bool word_is(struct word word, const char *text)
-{
-    return word.length == strlen(text) && memcmp(word.start, text, word.length) == 0;
-}
-
 static inline bool at_keyword(const struct parser *parser, const char *keyword)
 {
     return parser->token.kind == TOKEN_WORD && word_is(parser->token.word, keyword);

@@ -7,6 +7,11 @@ struct word {
     uint32_t length, line;
 };
 
+static inline bool word_is(struct word word, const char *text)
+{
+    return word.length == strlen(text) && memcmp(word.start, text, word.length) == 0;
+}
+
 enum syntax_kind {
     NODE_COMMAND,    /* words; other: its redirections */
     NODE_PIPELINE,   /* body: the stages */

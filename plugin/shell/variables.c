@@ -33,12 +33,20 @@ static void grow(struct shell *shell)
     table->bucket_count = count;
 }
 
+static uint64_t hash_of(const char *name)
+{
+    uint64_t hash = 0;
+    while (*name != '\0')
+        hash = hash * 33 + (unsigned char)*name++;
+    return hash;
+}
+
 static struct variable *find(struct shell *shell, const char *name)
 {
     const struct variables *const table = &shell->variables;
     if (table->count == 0)
         return NULL;
-    const uint64_t hash = hash_string(HASH_SEED, name);
+    const uint64_t hash = hash_of(name);
     struct variable *variable = table->buckets[hash & (table->bucket_count - 1)];
     for (; variable != NULL && (variable->hash != hash || !same(variable->name, name));
          variable = variable->next)
@@ -56,7 +64,7 @@ static struct variable *find_or_add(struct shell *shell, const char *name)
         grow(shell);
     variable = arena_alloc(&shell->heap, sizeof *variable);
     variable->name = arena_string(&shell->heap, name);
-    variable->hash = hash_string(HASH_SEED, name);
+    variable->hash = hash_of(name);
     variable->next = table->buckets[variable->hash & (table->bucket_count - 1)];
     table->buckets[variable->hash & (table->bucket_count - 1)] = variable;
     table->count++;
