@@ -43,7 +43,7 @@ static void put_records(struct text *text, struct check_run *run, const struct s
     const struct provenance provenance = {call->script->name, run->checker.folder, &call->script->cleaning,
                                           call->driver != NULL ? &call->options : NULL};
     for (size_t i = 0; i < findings.count; i++) {
-        const struct record record = record_of(text->arena, &findings.items[i], &provenance);
+        const struct finding_record record = record_of(text->arena, &findings.items[i], &provenance);
         if (output == FORMAT_SARIF)
             put_sarif_result(text, &record, run->results++ == 0);
         else

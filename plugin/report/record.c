@@ -57,16 +57,16 @@ static struct recorded_fix record_cure(struct arena *arena, const struct finding
     return fix;
 }
 
-struct record record_of(struct arena *arena, const struct finding *finding,
-                        const struct provenance *provenance)
+struct finding_record record_of(struct arena *arena, const struct finding *finding,
+                                const struct provenance *provenance)
 {
     const struct advice *const advice = finding->advice;
     const struct source *const source = finding->place.source;
-    struct record record = {finding,
-                            {.file = provenance->script},
-                            help_in_words(arena, finding),
-                            arena_alloc(arena, advice->count * sizeof *record.fixes),
-                            advice->count};
+    struct finding_record record = {finding,
+                                    {.file = provenance->script},
+                                    help_in_words(arena, finding),
+                                    arena_alloc(arena, advice->count * sizeof *record.fixes),
+                                    advice->count};
     if (source != NULL && finding->place.line > 0) {
         struct place place = with_offsets(source, finding->place);
         if (!has_span(finding->place)) {
@@ -96,7 +96,7 @@ static void put_fix_json(struct text *text, const struct recorded_fix *fix)
     text_put(text, "]}");
 }
 
-void put_record_json(struct text *text, const struct record *record)
+void put_record_json(struct text *text, const struct finding_record *record)
 {
     const struct finding *const finding = record->finding;
     text_printf(text, "{\"rule\":\"%s\",\"level\":\"%s\",\"file\":", finding->rule->id,
@@ -117,7 +117,7 @@ void put_record_json(struct text *text, const struct record *record)
     text_put(text, "]}\n");
 }
 
-void put_record_gcc(struct text *text, const struct record *record)
+void put_record_gcc(struct text *text, const struct finding_record *record)
 {
     const struct finding *const finding = record->finding;
     put_for_terminal(text, format(text->arena, "%s:%u:1: %s: %s; help: %s [%s]", record->region.file,

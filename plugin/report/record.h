@@ -34,7 +34,7 @@ struct recorded_fix {
     size_t edit_count;
 };
 
-struct record {
+struct finding_record {
     const struct finding *finding;
     struct region region;
     const char *help;
@@ -43,7 +43,7 @@ struct record {
 };
 
 /* The finding must have been advised. */
-struct record record_of(struct arena *arena, const struct finding *finding,
-                        const struct provenance *provenance);
-void put_record_json(struct text *text, const struct record *record);
-void put_record_gcc(struct text *text, const struct record *record);
+struct finding_record record_of(struct arena *arena, const struct finding *finding,
+                                const struct provenance *provenance);
+void put_record_json(struct text *text, const struct finding_record *record);
+void put_record_gcc(struct text *text, const struct finding_record *record);

@@ -72,7 +72,7 @@ void put_sarif_opening(struct text *text, const struct rulebook *book)
     text_put(text, "]}},\"results\":[");
 }
 
-void put_sarif_result(struct text *text, const struct record *record, bool is_first)
+void put_sarif_result(struct text *text, const struct finding_record *record, bool is_first)
 {
     const struct finding *const finding = record->finding;
     text_printf(text, "%s\n{\"ruleId\":\"%s\",\"level\":\"%s\",", is_first ? "" : ",", finding->rule->id,

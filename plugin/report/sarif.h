@@ -4,6 +4,6 @@
 #include "rules/registry.h"
 
 void put_sarif_opening(struct text *text, const struct rulebook *book);
-void put_sarif_result(struct text *text, const struct record *record, bool is_first);
+void put_sarif_result(struct text *text, const struct finding_record *record, bool is_first);
 /* `failures` say which files could not be checked. */
 void put_sarif_ending(struct text *text, struct words failures);

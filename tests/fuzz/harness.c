@@ -46,7 +46,7 @@ void judge_script(struct arena *arena, const struct site *site, const char *scri
     judge(arena, rulebook_new(arena, site), &job, &verdict);
     put_findings(&text, &(struct style){.prefix = "", .width = strlen(script) % 2 * 40}, verdict.shown);
     for (size_t i = 0; i < verdict.shown.count; i++) {
-        const struct record record =
+        const struct finding_record record =
             record_of(arena, &verdict.shown.items[i], &(struct provenance){.script = "job.sh"});
         put_record_json(&text, &record);
         put_sarif_result(&text, &record, true);

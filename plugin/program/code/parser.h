@@ -28,6 +28,10 @@ struct mark {
         text, AN_OPERATOR, binding, 0, operation, 0                                                          \
     }
 
+#define BRACKETS_AND_COMMA                                                                                   \
+    PLAIN_MARK("(", '('), PLAIN_MARK(")", ')'), PLAIN_MARK("[", '['), PLAIN_MARK("]", ']'),                  \
+        PLAIN_MARK("{", '{'), PLAIN_MARK("}", '}'), PLAIN_MARK(",", ',')
+
 struct lexeme {
     uint8_t id;
     bool starts_line, after_blank;

@@ -7,13 +7,7 @@
     }
 
 const struct mark julia_marks[] = {
-    PLAIN_MARK("(", '('),
-    PLAIN_MARK(")", ')'),
-    PLAIN_MARK("[", '['),
-    PLAIN_MARK("]", ']'),
-    PLAIN_MARK("{", '{'),
-    PLAIN_MARK("}", '}'),
-    PLAIN_MARK(",", ','),
+    BRACKETS_AND_COMMA,
     PLAIN_MARK(";", ';'),
     PLAIN_MARK(".", '.'),
     PLAIN_MARK("@", '@'),

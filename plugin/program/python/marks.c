@@ -2,13 +2,7 @@
 #include "program/python/syntax.h"
 
 const struct mark python_marks[] = {
-    PLAIN_MARK("(", '('),
-    PLAIN_MARK(")", ')'),
-    PLAIN_MARK("[", '['),
-    PLAIN_MARK("]", ']'),
-    PLAIN_MARK("{", '{'),
-    PLAIN_MARK("}", '}'),
-    PLAIN_MARK(",", ','),
+    BRACKETS_AND_COMMA,
     PLAIN_MARK(":", ':'),
     PLAIN_MARK(";", ';'),
     PLAIN_MARK(".", '.'),

@@ -2,13 +2,7 @@
 #include "program/r/syntax.h"
 
 const struct mark r_marks[] = {
-    PLAIN_MARK("(", '('),
-    PLAIN_MARK(")", ')'),
-    PLAIN_MARK("[", '['),
-    PLAIN_MARK("]", ']'),
-    PLAIN_MARK("{", '{'),
-    PLAIN_MARK("}", '}'),
-    PLAIN_MARK(",", ','),
+    BRACKETS_AND_COMMA,
     PLAIN_MARK(";", ';'),
     PLAIN_MARK("$", '$'),
     PLAIN_MARK("@", '$'),
