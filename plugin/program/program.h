@@ -44,7 +44,8 @@ enum program_trait {
     HAS_SUBCOMMANDS = 1 << 22,      /* its options follow its first word */
     ON_JAVA = 1 << 23,              /* a script that starts Java, and hands -Xmx on to it */
     SINGLE_GPU = 1 << 24,           /* it drives one GPU, however many there are */
-    NAMES_ITS_IMAGE = 1 << 25       /* its published container image has its name, and starts it */
+    NAMES_ITS_IMAGE = 1 << 25,      /* its published container image has its name, and starts it */
+    SHARES_GPUS = 1 << 26           /* housekeeping: it lets several processes use one GPU */
 };
 
 /* What reads a program's source, input or settings. */
@@ -115,6 +116,7 @@ struct program {
     const char *remote_flags;     /* with these it sends its work to other nodes or jobs */
     const char *thread_variables; /* its own, which set the threads if no flag does */
     const char *option_variables; /* hold more options, or name a file of them */
+    const char *passing_prefix;   /* containers: a variable whose name starts so is handed in */
     const struct memory_option *memory;
     const struct rank_options *ranks;
     int8_t default_threads; /* 0: not known; or EVERY_CPU */

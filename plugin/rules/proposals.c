@@ -49,15 +49,13 @@ void propose_line_on_top(const struct subject *subject, struct finding *finding,
         fix_add_line_above(propose(subject, finding, FIX_SURE, NULL), first, line);
 }
 
-/* Apptainer and Singularity each let through the variables that carry their own prefix. */
 void propose_passing_cpus(const struct subject *subject, struct finding *finding)
 {
-    const bool is_singularity = words_have(subject->work.commands, "singularity");
-    if (subject->fit.demand.states_cpus && !is_command_line(subject->job) &&
-        (is_singularity || words_have(subject->work.commands, "apptainer")))
-        propose_line_on_top(subject, finding,
-                            format(subject->arena, "export %sENV_SLURM_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK",
-                                   is_singularity ? "SINGULARITY" : "APPTAINER"));
+    const char *const prefix = subject->work.passing_prefix;
+    if (subject->fit.demand.states_cpus && !is_command_line(subject->job) && prefix != NULL)
+        propose_line_on_top(
+            subject, finding,
+            format(subject->arena, "export %sSLURM_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK", prefix));
 }
 
 /* On a shared node the job has only the CPUs and the memory that it names. */

@@ -162,6 +162,7 @@ struct field interpret_command(void *context, const struct simple_command *comma
         return output;
     }
     work->builds |= (program->traits & BUILDS) != 0;
+    work->shares_gpus |= (program->traits & SHARES_GPUS) != 0;
     if (program->role == ROLE_HOUSEKEEPING) {
         output = run_housekeeping(follower, program, command);
     } else if (program->role == ROLE_COMPUTES) {

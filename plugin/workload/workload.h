@@ -97,12 +97,14 @@ struct workload {
     const struct node *unawaited_in; /* the script's own command that started it */
 
     bool computes;
-    bool builds;           /* it runs make or the like, if only to set itself up */
-    bool may_fill;         /* something is parallel to an unknown degree */
-    bool may_spread;       /* something might start work on other nodes */
-    bool names_hosts;      /* the script handles the job's node list, or calls ssh and the like */
-    bool leaves_processes; /* it may end without waiting for all that it started */
-    bool reads_task_count; /* from SLURM_NTASKS or the like, so that changing the tasks changes more */
+    const char *passing_prefix; /* of the last container that has one, or NULL */
+    bool shares_gpus;           /* on purpose, through a server for that */
+    bool builds;                /* it runs make or the like, if only to set itself up */
+    bool may_fill;              /* something is parallel to an unknown degree */
+    bool may_spread;            /* something might start work on other nodes */
+    bool names_hosts;           /* the script handles the job's node list, or calls ssh and the like */
+    bool leaves_processes;      /* it may end without waiting for all that it started */
+    bool reads_task_count;      /* from SLURM_NTASKS or the like, so that changing the tasks changes more */
     bool reads_arguments;
     bool traps_signals;
     bool tasks_may_differ;     /* those of an array */

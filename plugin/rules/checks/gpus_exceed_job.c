@@ -3,7 +3,7 @@
 
 static bool shares_on_purpose(const struct workload *work, const struct behaviour *does)
 {
-    return words_have(work->commands, "nvidia-cuda-mps-control") || does->gpus == USES_NO_GPU ||
+    return work->shares_gpus || does->gpus == USES_NO_GPU ||
            (does->knowledge == KNOWN && !does->rank_picks_device && !does->expects_tasks);
 }
 
