@@ -2,21 +2,13 @@
 #include "harness.h"
 #include "site/facts.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 void fuzz(struct arena *arena, const char *text, size_t length)
 {
-    const int descriptor = memfd_create("facts", 0);
-    if (descriptor < 0 || write(descriptor, text, length) != (ssize_t)length)
-        abort();
     const char *const policy =
-        format(arena, "facts = \"/proc/self/fd/%d\"; facts_max_age = \"0\";", descriptor);
+        format(arena, "facts = \"%s\"; facts_max_age = \"0\";", as_file(arena, text, length));
     const char *error = NULL;
     const struct site *const site =
         site_parse(arena, builtin_rule_ids(arena), "site", policy, strlen(policy), &error);
-    close(descriptor);
     if (site == NULL)
         return;
     judge_script(arena, site, "#SBATCH -N2 -n8 -c3 --mem=100G -t 5-0 -L solver:9 -a 1-99\nsrun ./a", "");

@@ -1,12 +1,19 @@
-/* sacct's output, through to the judging of a past job and the advice for a finished one. */
+/* sacct's output, through to the judging of a past job and the advice for a finished one. After a form feed
+ * comes the site's log, which also serves as the output of a job. */
 #include "harness.h"
 
 #include "accounting/group.h"
+#include "job_log.h"
 #include "past_job.h"
 #include "report/lesson.h"
+#include "waste/site_log.h"
 
-static void take(void *arena, const struct record *record)
+static void take(void *context, const struct record *record)
 {
+    const struct site_log *const log = context;
+    struct arena *const arena = log->readings.arena;
+    mending_add_run(log->mending, record);
+    (void)gpu_reading_of(log, record);
     struct person person = {.arena = arena, .name = record->user, .has_account = true};
     struct past_job past = {.job = {.person = &person}};
     struct verdict verdict = {0};
@@ -28,11 +35,21 @@ static void take(void *arena, const struct record *record)
 
 void fuzz(struct arena *arena, const char *text, size_t length)
 {
-    struct assembler assembler = {FOR_RUNS | FOR_SUBMISSIONS | WITH_COMMAND_LINE, take, arena,
+    const size_t feed = strcspn(text, "\f");
+    const char *const path = as_file(arena, text + feed, length - feed);
+    struct mending mending = mending_new(arena);
+    struct site_log log = {.period = {0, INT32_MAX},
+                           .mending = &mending,
+                           .readings = {.arena = arena, .value_size = sizeof(struct gpu_reading)}};
+    (void)read_site_log(arena, &log, path);
+    (void)name_job(arena, path, &(struct named_job){0});
+
+    struct assembler assembler = {FOR_RUNS | FOR_SUBMISSIONS | WITH_COMMAND_LINE, take, &log,
                                   .arena = {.parent = arena}};
     const size_t columns = words_split(arena, column_names(arena, assembler.detail), ",").count;
     struct sacct_reader reader = {"|", columns, assembler_add, &assembler, {.arena = arena}};
-    if (sacct_feed(&reader, text, length / 2))
-        (void)sacct_feed(&reader, text + length / 2, length - length / 2);
+    if (sacct_feed(&reader, text, feed / 2))
+        (void)sacct_feed(&reader, text + feed / 2, feed - feed / 2);
     assembler_finish(&assembler);
+    (void)mending_finish(&mending);
 }

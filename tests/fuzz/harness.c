@@ -5,6 +5,8 @@
 #include "request/directives.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
@@ -18,6 +20,23 @@ const struct site *usual_site(void)
                                           &error, &distrust)) == NULL)
         abort();
     return site;
+}
+
+void expect_plain(const struct text *text)
+{
+    for (size_t i = 0; i < text->length; i++)
+        if ((unsigned char)text->bytes[i] < ' ' && text->bytes[i] != '\n')
+            abort();
+}
+
+const char *as_file(struct arena *arena, const char *bytes, size_t length)
+{
+    static int descriptor = -1;
+    if (descriptor < 0)
+        descriptor = memfd_create("input", 0);
+    if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, bytes, length, 0) != (ssize_t)length)
+        abort();
+    return format(arena, "/proc/self/fd/%d", descriptor);
 }
 
 void judge_script(struct arena *arena, const struct site *site, const char *script, const char *source)
@@ -51,9 +70,7 @@ void judge_script(struct arena *arena, const struct site *site, const char *scri
         put_record_json(&text, &record);
         put_sarif_result(&text, &record, true);
     }
-    for (size_t i = 0; i < text.length; i++)
-        if ((unsigned char)text.bytes[i] < ' ' && text.bytes[i] != '\n')
-            abort();
+    expect_plain(&text);
 }
 
 struct input {
