@@ -4,6 +4,7 @@ import itertools
 import shutil
 
 from conftest import findings
+from measuring import BURN
 
 POLICY = """edition = 2; facts = "hygiene.conf.facts"; usage = {{ report = true; history = "{work}/history/%u"; }};
 site_rules = ({{ id = "own"; level = "note"; when = "runs('python3') && matches(job_name, '^job')"; message = "{{job_name}} runs Python"; }});
@@ -12,8 +13,10 @@ FILES = {
     "env.sh": "export WORKERS={workers}\n",
     "main.py": "import helper\nif __name__ == '__main__':\n    helper.work()\n",
     "helper.py": "import multiprocessing, os\ndef work():\n    multiprocessing.Pool(int(os.environ['WORKERS'])).close()\n",
+    "water.gjf": "%nprocshared=2\n# opt\n",
 }
-SCRIPT = "#SBATCH -p shared -c16 -t 60\nsource ./env.sh\n./solver\nif [ -e data ]; then python3 main.py; fi\necho ran"
+EVIDENCE = [*FILES, "solver"]
+SCRIPT = "#SBATCH -p shared -c16 -t 60\nsource ./env.sh\n./solver\nif [ -e data ]; then python3 main.py; g16 < water.gjf; fi\necho ran"
 WASTEFUL, SOUND = 2, 16
 PATIENT = {"PATIENCE": "100"}
 NO_MEMORY = "hygiene: not checked: out of memory\n"
@@ -28,6 +31,15 @@ def prepare(slurm, workers):
         (slurm.work / name).write_text(text.format(workers=workers))
     shutil.copy("/bin/true", slurm.work / "solver")
     slurm.script(SCRIPT)
+
+
+def add_history(slurm):
+    """Two real runs of the job as it stands. BASH_ENV gives each the second of CPU time that it takes to count."""
+    (slurm.work / "burn").write_text(BURN)
+    (slurm.work / "start.sh").write_text(f"perl {slurm.work}/burn\n")
+    jobs = [slurm.run(["sbatch", "--parsable", "job.sh"], env={"BASH_ENV": "start.sh"}).stdout.strip() for _ in range(2)]
+    slurm.cluster.wait_for(",".join(jobs))
+    assert list(slurm.work.glob("history/*/*/*.txt"))
 
 
 def at_each_point(slurm, command, variable, value, env):

@@ -5,6 +5,7 @@ import os
 
 import pytest
 from faulty import NO_MEMORY, PATIENT, WASTEFUL, at_each_point, prepare
+from measuring import BURN
 from test_allocation import NOBODY
 
 
@@ -21,9 +22,13 @@ def test_no_child_stays_beside_a_job_that_was_not_checked(slurm, faults, client)
 
 @pytest.mark.skipif(os.getuid() != 0, reason="needs daemons that run as root")
 @pytest.mark.parametrize("fault", ["kill", "fail"])
-def test_job_runs_wherever_a_check_on_its_node_fails(slurm, fault):
-    """The count starts as each child on the node opens the site file."""
+@pytest.mark.parametrize("has_steps", [False, True], ids=["script", "steps on two nodes"])
+def test_job_runs_wherever_a_check_on_its_node_fails(slurm, fault, has_steps):
+    """The count starts as each child on the node opens the site file. Steps post their figures, and leave history."""
     prepare(slurm, WASTEFUL)
+    (slurm.work / "burn").write_text(BURN)
+    if has_steps:
+        slurm.script("#SBATCH -p shared -N2 -t 60\nsrun perl burn && echo ran")
     slurm.cluster.site.write_text(slurm.cluster.site.read_text() + 'mode = "strict"; enforce_on_nodes = true;')
     (slurm.work / "history").mkdir()
     (slurm.work / "history").chmod(0o1777)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from cluster import wait_until
 from conftest import findings
-from faulty import NO_MEMORY, PATIENT, SOUND, WASTEFUL, at_each_point, prepare, warnings
+from faulty import EVIDENCE, NO_MEMORY, PATIENT, SOUND, WASTEFUL, add_history, at_each_point, prepare, warnings
 
 STRICT = ["sbatch", "--test-only", "--hygiene=strict", "job.sh"]
 REJECTED = ["error[cpus-unused]"]
@@ -15,9 +15,10 @@ REJECTED = ["error[cpus-unused]"]
 
 def test_job_draws_on_every_kind_of_evidence(slurm, faults):
     prepare(slurm, WASTEFUL)
+    add_history(slurm)
     result = slurm.run(STRICT, env={**faults, **PATIENT})
-    assert sorted(findings(result.stderr)) == [*REJECTED, "note[own]"] and "--cpus-per-task=2" in result.stderr
-    for name in ("env.sh", "main.py", "helper.py", "solver"):
+    assert sorted(findings(result.stderr)) == [*REJECTED, "note[own]", "note[time-over-history]"] and "--cpus-per-task=2" in result.stderr
+    for name in EVIDENCE:
         (slurm.work / name).rename(slurm.work / "away")
         assert slurm.run(STRICT, env={**faults, **PATIENT}).returncode == 0, name
         (slurm.work / "away").rename(slurm.work / name)
@@ -27,6 +28,7 @@ def test_each_failed_allocation_ends_in_not_checked(slurm, faults):
     prepare(slurm, WASTEFUL)
     with open(slurm.work / "job.sh", "a") as script:
         script.write("x=$(echo 1); python3 main.py\n" * 3)
+    add_history(slurm)
     results = list(at_each_point(slurm, STRICT, "FAULT_ALLOCATION", "{}", {**faults, **PATIENT, "FAULT_AWAIT": "1"}))
     assert len(results) > 10
     assert {(result.returncode, result.stderr.startswith(f"sbatch: {NO_MEMORY}")) for result in results} == {(0, True)}
@@ -35,6 +37,7 @@ def test_each_failed_allocation_ends_in_not_checked(slurm, faults):
 @pytest.mark.parametrize("fault", ["kill", "fail"])
 def test_sound_job_passes_wherever_the_child_fails(slurm, faults, fault):
     prepare(slurm, SOUND)
+    add_history(slurm)
     results = list(at_each_point(slurm, STRICT, "FAULT_CHILD", fault + " {}", {**faults, **PATIENT, "FAULT_AWAIT": "1"}))
     assert len(results) > 15
     assert [result.stderr for result in results if result.returncode != 0 or warnings(result.stderr)] == []
@@ -42,12 +45,13 @@ def test_sound_job_passes_wherever_the_child_fails(slurm, faults, fault):
 
 def test_wasteful_job_is_judged_rightly_or_not_at_all_wherever_the_child_dies(slurm, faults):
     prepare(slurm, WASTEFUL)
+    add_history(slurm)
     results = at_each_point(slurm, STRICT, "FAULT_CHILD", "crash {}", {**faults, **PATIENT, "FAULT_AWAIT": "1"})
     outcomes = {(result.returncode, *warnings(result.stderr), "--cpus-per-task=2" in result.stderr) for result in results}
     assert outcomes == {(0, False), (1, *REJECTED, True)}
 
 
-@pytest.mark.parametrize("name", ["env.sh", "main.py", "helper.py", "solver"])
+@pytest.mark.parametrize("name", EVIDENCE)
 @pytest.mark.parametrize("child", [{"FAULT_AWAIT": "1"}, {"UNKILLABLE": "1"}], ids=["killed", "stuck"])
 def test_hung_read_does_not_hold_sbatch(slurm, faults, name, child):
     prepare(slurm, WASTEFUL)
@@ -56,7 +60,7 @@ def test_hung_read_does_not_hold_sbatch(slurm, faults, name, child):
     assert (result.returncode, warnings(result.stderr)) == (0, [])
 
 
-@pytest.mark.parametrize("name", ["env.sh", "main.py", "helper.py", "solver"])
+@pytest.mark.parametrize("name", EVIDENCE)
 def test_fifo_is_never_opened(slurm, faults, name):
     prepare(slurm, WASTEFUL)
     (slurm.work / name).unlink()
