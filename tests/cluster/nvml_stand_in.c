@@ -1,5 +1,6 @@
 /* Stands in for libnvidia-ml.so.1. The file that NVML_STAND_IN names is read at every call, and has a line
  * for each card, in NVML's order: MINOR BUS PERCENT MEGABYTES, and perhaps "mig", "lost", "hang" or "crash".
+ * Each reading adds a line, the process and the card, to that name with ".read" after it.
  * With -DNVML_HEADER='"nvml.h"' the compiler checks it against NVIDIA's own declarations. */
 #include <signal.h>
 #include <stdio.h>
@@ -116,6 +117,17 @@ nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *current, unsign
     return NVML_SUCCESS;
 }
 
+static void note_reading(unsigned minor)
+{
+    char path[4096];
+    (void)snprintf(path, sizeof path, "%s.read", getenv("NVML_STAND_IN"));
+    FILE *const file = fopen(path, "ae");
+    if (file == NULL)
+        return;
+    (void)fprintf(file, "%d %u\n", (int)getpid(), minor);
+    (void)fclose(file);
+}
+
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t *utilization)
 {
     (void)read_cards();
@@ -125,6 +137,7 @@ nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_
         (void)raise(SIGKILL);
     if (device->state[0] != '\0')
         return strstr(device->state, "mig") != NULL ? NVML_ERROR_NOT_SUPPORTED : NVML_ERROR_GPU_IS_LOST;
+    note_reading(device->minor);
     *utilization = (nvmlUtilization_t){.gpu = device->percent};
     return NVML_SUCCESS;
 }

@@ -2,9 +2,10 @@
 
 import os
 import random
-import time
+import re
 
 import pytest
+from cluster import wait_until
 from conftest import SITE, findings
 
 JOBS = int(os.environ.get("HYGIENE_RANDOM_JOBS", 30))
@@ -84,6 +85,13 @@ def lines(options):
     return "".join(f"#SBATCH {option}\n" for option in options)
 
 
+def await_scheduling(slurm):
+    """Until a whole pass of the scheduler has begun and ended."""
+    passes = lambda: int(re.search(r"Total cycles:\s*(\d+)", slurm.run("sdiag").stdout)[1])
+    before = passes()
+    wait_until(lambda: passes() >= before + 2, "the scheduler")
+
+
 def run_what_can_run(slurm):
     """Some updates leave a request that no node meets. Such jobs are cancelled once nothing else happens."""
     before = None
@@ -95,7 +103,7 @@ def run_what_can_run(slurm):
         if queue == before and stuck and all(state == "PD" for _, state, *_ in queue):
             slurm.run(["scancel", *stuck])
         before = queue
-        time.sleep(1.5)
+        await_scheduling(slurm)
     raise TimeoutError(f"gave up waiting for {before}")
 
 

@@ -37,13 +37,22 @@ def slurm(gpu_cluster):
         yield driver
 
 
+def await_readings(slurm, count):
+    """Makes ./await, a program that waits until so many cards, counted for each sampler, were read twice."""
+    log = slurm.cards.with_suffix(".read")
+    log.write_text("")
+    (slurm.work / "await").write_text(f"#!/usr/bin/perl\nselect undef, undef, undef, 0.1 until `sort {log} | uniq -d | wc -l` >= {count};\n")
+    (slurm.work / "await").chmod(0o755)
+
+
 def gpu_lines(report):
     return re.findall(r"^  GPU +(?:\[.*\] +)?(.*)", report, re.MULTILINE)
 
 
 def test_each_gpu_is_measured_and_the_idle_one_remembered(slurm):
     slurm.cards.write_text("1 20 0 300\n0 10 80 9216\n")
-    slurm.script("#SBATCH -p gpu -w g1 --gres=gpu:tesla:2 -c8\n./burn")
+    await_readings(slurm, 2)
+    slurm.script("#SBATCH -p gpu -w g1 --gres=gpu:tesla:2 -c8\n./burn; ./await")
     job = slurm.job("sbatch job.sh")
     assert gpu_lines(job.output) == ["80.00%  nvidia0 on g1, 9G of 40G at the peak", "0.00%  nvidia1 on g1, 300M of 40G at the peak"]
     assert advice(job.output) == ["--gres=gpu:tesla:1"]
@@ -56,7 +65,8 @@ def test_each_gpu_is_measured_and_the_idle_one_remembered(slurm):
 
 def test_gpus_of_every_node(slurm):
     slurm.cards.write_text("1 20 0 300\n0 10 55 9216\n")
-    job = slurm.job("sbatch -p gpu -N2 --gres=gpu:1 --wrap='srun sleep 2'")
+    await_readings(slurm, 2)  # by the script on g1, and by the step on g2
+    job = slurm.job("sbatch -p gpu -N2 --gres=gpu:1 --wrap='srun ./await'")
     found = re.findall(r"(\d+).00%  nvidia0 on (g\d), 9G of 40G", job.output)
     assert [node for _, node in found] == ["g1", "g2"] and found[0][0] == "55" and 0 < int(found[1][0]) <= 55, "g2 was idle outside the step"
     assert "2 of 2 reported\n" in job.output

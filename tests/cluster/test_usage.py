@@ -24,8 +24,9 @@ def test_report_gives_only_what_it_measured(slurm):
     assert "of CPU time on 8 cores" in job.output and "only the largest single process" in job.output
     assert advice(job.output) == ["--cpus-per-task=2", "--time=00:05:00"]
     (line,) = events(slurm, "usage")
-    wanted = {"job": job.id, "name": "a%20b", "cores": "8", "cpu_seconds": "1", "peak_megabytes": "-", "gpus": "0", "gpu_percent": "-"}
+    wanted = {"job": job.id, "name": "a%20b", "cores": "8", "peak_megabytes": "-", "gpus": "0", "gpu_percent": "-"}
     assert {key: line[key] for key in wanted} == wanted
+    assert int(line["cpu_seconds"]) >= 1 and int(line["cpu_seconds"]) == pytest.approx(cpu_seconds(job.output), abs=1)
 
 
 @pytest.mark.parametrize("command", ["./missing; echo finished", "trap 'exit 0' TERM; ./burn", "srun sh -c './burn; false'; echo finished"])
