@@ -88,7 +88,7 @@ bench-history: ## advice from history on Nextflow traces: TRACES=FOLDER (see doc
 
 bench: ## the figures in docs/performance.md
 	@scripts/install-packages build cluster test bench
-	@$(PARALLEL) all $(BUILD)/patience.so
+	@$(PARALLEL) all $(BUILD)/patience.so $(BUILD)/floor.so
 	HYGIENE_BUILD=$(BUILD) PYTHONPATH=tests/cluster $(PYTHON) -B tests/bench/bench.py $(BENCH)
 
 .PHONY: bench-advice test-tools
@@ -130,6 +130,9 @@ $(BUILD)/faults.so $(BUILD)/patience.so: tests/cluster/patience.c $(BUILD)/setti
 
 $(BUILD)/libnvidia-ml.so.1: tests/cluster/nvml_stand_in.c $(BUILD)/settings
 	$(COMPILE) -shared -o $@ $<
+
+$(BUILD)/floor.so: tests/bench/floor.c $(BUILD)/settings
+	$(COMPILE) -shared -o $@ $< $(LDLIBS)
 
 $(BUILD)/tests/bench/history_traces: %: %.o $(CORE)
 	$(COMPILE) -o $@ $^ $(LDLIBS)

@@ -82,6 +82,17 @@ def test_command_is_found_after_an_option_that_only_slurm_knows(slurm):
     assert "keeps 4 of 40" in slurm.run("salloc -K --no-bell --hygiene=strict -n40 parallel -j 4 ./x").stderr
 
 
+@pytest.mark.parametrize("client", ["sbatch {} --wrap=true", "salloc {} true", "srun {} true"])
+def test_options_of_no_concern_change_nothing(slurm, client):
+    """The plugin has Slurm print each option that is set, and not only those that it reads."""
+    options = """--acctg-freq=task=30 --begin=now --comment=x --deadline=now+9days --delay-boot=1 -m block:cyclic,Pack
+        --cpu-freq=low-high:OnDemand --gres-flags=enforce-binding --mail-type=END,TIME_LIMIT_90 --mail-user=nobody --mcs-label=x
+        --mem-bind=verbose,map_mem:0 --nice --no-kill --priority=TOP --profile=none --signal=USR1@60 --spread-job
+        --switches=1@10 --time-min=10 --tmp=1M --use-min-nodes --wckey=x --contiguous --reboot"""
+    result = slurm.run(client.format(f"{WASTE} --hygiene=strict {' '.join(options.split())}"))
+    assert (result.returncode, findings(result.stderr)) == (1, REJECTED), result.stderr
+
+
 def test_script_arguments_are_known(slurm):
     slurm.script("#SBATCH -N1 -n40\nmpirun -np $1 ./x")
     assert findings(slurm.run("sbatch -H job.sh 4").stderr) == UNDERUSE
