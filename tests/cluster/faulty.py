@@ -16,7 +16,7 @@ FILES = {
     "water.gjf": "%nprocshared=2\n# opt\n",
 }
 EVIDENCE = [*FILES, "solver"]
-SCRIPT = "#SBATCH -p shared -c16 -t 60\nsource ./env.sh\n./solver\nif [ -e data ]; then python3 main.py; g16 < water.gjf; fi\necho ran"
+SCRIPT = "#SBATCH -p shared -c16 -t 600\nsource ./env.sh\n./solver\nif [ -e data ]; then python3 main.py; g16 < water.gjf; fi\necho ran"
 WASTEFUL, SOUND = 2, 16
 PATIENT = {"PATIENCE": "100"}
 NO_MEMORY = "hygiene: not checked: out of memory\n"
@@ -34,9 +34,9 @@ def prepare(slurm, workers):
 
 
 def add_history(slurm):
-    """Two real runs of the job as it stands. BASH_ENV gives each the second of CPU time that it takes to count."""
+    """Two real runs of the job as it stands. Through BASH_ENV, each only spends the second of CPU time that it takes to count."""
     (slurm.work / "burn").write_text(BURN)
-    (slurm.work / "start.sh").write_text(f"perl {slurm.work}/burn\n")
+    (slurm.work / "start.sh").write_text(f"exec perl {slurm.work}/burn\n")
     jobs = [slurm.run(["sbatch", "--parsable", "job.sh"], env={"BASH_ENV": "start.sh"}).stdout.strip() for _ in range(2)]
     slurm.cluster.wait_for(",".join(jobs))
     assert list(slurm.work.glob("history/*/*/*.txt"))

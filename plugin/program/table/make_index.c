@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PROGRAM(list, ...) list,
+#define PROGRAM(list, ...) (list),
 static const char *const rows[] = {
 #include "program/table/all.def"
 };
