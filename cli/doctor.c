@@ -5,7 +5,6 @@
 #include "base/version.h"
 #include "plugstack.h"
 #include "process.h"
-#include "request/units.h"
 #include "site/facts.h"
 #include "site/trust.h"
 

@@ -1,6 +1,5 @@
 /* slurm-hygiene init: the surveyed cluster as a commented site file. */
 #include "cli.h"
-#include "rules/rule.h"
 #include "survey/facts.h"
 
 static void put_quoted(struct text *text, const char *string)

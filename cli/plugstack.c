@@ -4,7 +4,6 @@
 #include "site/site.h"
 
 #include <glob.h>
-#include <strings.h>
 #include <unistd.h>
 
 enum { DEEPEST_INCLUDE = 8, LARGEST_CONF = 64 << 20 };
@@ -37,7 +36,7 @@ static void read_lines(struct search *search, const char *path, line_reader *rea
         const struct words words =
             words_split(search->arena, arena_copy(search->arena, at, strcspn(at, "#\n")), " \t\r");
         glob_t matches;
-        if (words.count < 2 || strcasecmp(words.items[0], "include") != 0) {
+        if (words.count < 2 || !same_in_any_case(words.items[0], "include")) {
             read_line(search, words, path, line);
         } else if (depth < DEEPEST_INCLUDE &&
                    glob(beside(search->arena, path, words.items[1]), 0, NULL, &matches) == 0) {
@@ -54,9 +53,9 @@ static void read_slurm_setting(struct search *search, struct words words, const 
     (void)path;
     (void)line;
     for (size_t i = 0; i + 1 < parts.count; i++) {
-        if (strcasecmp(parts.items[i], "PlugStackConfig") == 0)
+        if (same_in_any_case(parts.items[i], "PlugStackConfig"))
             search->found.path = beside(search->arena, slurm_conf_path(), parts.items[i + 1]);
-        if (strcasecmp(parts.items[i], "PluginDir") == 0)
+        if (same_in_any_case(parts.items[i], "PluginDir"))
             search->plugin_folders = parts.items[i + 1];
     }
 }

@@ -119,3 +119,9 @@ const char *nearest_word(struct words known, const char *word);
 uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t length);
 /* Includes the terminator, so that ("ab", "c") and ("a", "bc") differ. NULL hashes as "". */
 uint64_t hash_string(uint64_t hash, const char *string);
+
+/* A cheaper hash, for tables in memory. Start from 0. */
+static inline uint32_t hash_step(uint32_t hash, char c)
+{
+    return hash * 33 + (uint8_t)c;
+}

@@ -139,6 +139,10 @@ static bool add_text(struct arena *arena, struct draft *draft, const struct fix 
 
 static bool changes_text(const struct edit *edit, const struct source *source)
 {
+    if (edit->kind == EDIT_ADD_LINE) { /* one that did not help the first time is not added again */
+        const char *const line = source->text + line_start(source, with_offsets(source, edit->place).start);
+        return !starts_with(line, edit->text) || !is_one_of(line[strlen(edit->text)], "\r\n");
+    }
     return edit->kind != EDIT_REPLACE || strlen(edit->text) != edit->place.end - edit->place.start ||
            !starts_with(source->text + edit->place.start, edit->text);
 }

@@ -27,8 +27,7 @@ const struct source *edited_source(struct arena *arena, const struct edited_file
         kept = file->splices[i].end;
     }
     text_add(&text, file->original->text + kept, file->original->length - kept);
-    struct source *const source = arena_alloc(arena, sizeof *source);
-    *source = *file->original;
+    struct source *const source = arena_clone(arena, file->original, sizeof *source);
     source->text = text_string(&text);
     source->length = text.length;
     return source;

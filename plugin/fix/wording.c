@@ -1,5 +1,7 @@
 #include "fix/wording.h"
 
+#include "request/directives.h"
+
 enum { LONGEST_WHOLE_LINE = 72 };
 
 /* What the reader has before them. */
@@ -180,6 +182,7 @@ static void add_options(struct arena *arena, struct words *phrases, const struct
 {
     struct text set = {.arena = arena};
     struct text gone = {.arena = arena};
+    struct words variables = {0};
     const enum option_id memory = memory_option(request);
     const char *replaced = "";
     for (size_t i = 0; i < draft->option_count; i++) {
@@ -187,14 +190,21 @@ static void add_options(struct arena *arena, struct words *phrases, const struct
         const struct stated was = option_given(arena, request, change->name);
         if (change->is_titled || same(change->value, or_else(was.typed, was.value)))
             continue;
-        if (change->value == NULL && was.value != NULL)
-            text_item(&gone, " ", option_as_written(arena, request, option_named(change->name)));
-        if (change->value == NULL)
-            continue;
-        text_item(&set, " ", as_option(arena, change));
-        if (memory != OPTION_COUNT && was.value == NULL && are_rivals(change->name, option_name(memory)))
+        const bool replaces_memory = memory != OPTION_COUNT && change->value != NULL && was.value == NULL &&
+                                     are_rivals(change->name, option_name(memory));
+        if (replaces_memory ? request->option[memory].by_variable : was.by_variable)
+            words_include(arena, &variables,
+                          sbatch_variable(arena, replaces_memory ? option_name(memory) : change->name));
+        else if (replaces_memory)
             replaced = format(arena, " in place of --%s", option_name(memory));
+        else if (change->value == NULL && was.value != NULL)
+            text_item(&gone, " ", option_as_written(arena, request, option_named(change->name)));
+        if (change->value != NULL)
+            text_item(&set, " ", as_option(arena, change));
     }
+    if (variables.count > 0)
+        words_add(arena, phrases,
+                  format(arena, "run \"unset %s\" before sbatch", words_join(arena, variables, " ")));
     if (set.length > 0)
         words_add(arena, phrases, format(arena, "use \"%s\"%s", set.bytes, replaced));
     if (gone.length > 0)

@@ -2,8 +2,6 @@
 
 #include "site/billing.h"
 
-#include <strings.h>
-
 int64_t asked_gpus(const struct request *request, const struct demand *demand, int64_t nodes)
 {
     const int64_t tasks = demand->tasks_vary ? times(nodes, demand->node_tasks) : demand->tasks;
@@ -108,7 +106,7 @@ static struct range licences_named(struct arena *arena, const char *list, const 
         const struct words parts = words_split(arena, items.items[i], ":*");
         if (strchr(items.items[i], '|') != NULL)
             return ANY_COUNT;
-        if (parts.count > 0 && strcasecmp(parts.items[0], name) == 0)
+        if (parts.count > 0 && same_in_any_case(parts.items[0], name))
             count = plus(count, parts.count > 1 ? most(whole_number(parts.items[1]), 0) : 1);
     }
     return exactly(count);
@@ -123,7 +121,7 @@ struct range amount_of(struct arena *arena, const struct amounts *amounts, const
     const char *const type = gpu != OPTION_COUNT ? request->option[gpu].gpu_type : NULL;
     if (starts_with(resource, typed))
         return (struct range){
-            type != NULL && strcasecmp(type, resource + strlen(typed)) == 0 ? amounts->gpus.low : 0,
+            type != NULL && same_in_any_case(type, resource + strlen(typed)) ? amounts->gpus.low : 0,
             amounts->gpus.high};
     if (starts_with(resource, licence))
         return licences_named(arena, value_of(request, OPT_LICENSES), resource + strlen(licence));

@@ -1,13 +1,11 @@
 #include "grant/placement.h"
 
-#include <strings.h>
-
 int64_t gpus_of_type(const struct node_kind *kind, const char *type)
 {
     int64_t count = 0;
     for (size_t i = 0; i < kind->gpu_set_count; i++) {
         const struct gpu_set *const set = &kind->gpu_sets[i];
-        if (type == NULL || set->type == NULL || strcasecmp(set->type, type) == 0)
+        if (type == NULL || set->type == NULL || same_in_any_case(set->type, type))
             count += set->count;
     }
     return count;

@@ -17,11 +17,12 @@ struct call {
     struct arena *arena; /* for the behaviour and all scratch work; released after the command */
     struct files *files;
     struct programs own_programs;
-    struct fields words;   /* the program's name first */
-    struct field input;    /* the file after "<"; text NULL if there is none */
-    struct field document; /* its here-document, expanded; text NULL if there is none */
-    bool launched;         /* by srun or mpirun */
-    bool in_container;     /* so that the host's PATH and system folders say nothing */
+    struct fields words;        /* the program's name first */
+    struct field input;         /* the file after "<"; text NULL if there is none */
+    struct field document;      /* its here-document, expanded; text NULL if there is none */
+    bool launched;              /* by srun or mpirun */
+    bool in_container;          /* so that the host's PATH and system folders say nothing */
+    bool has_clean_environment; /* so that Slurm's variables reach it only if they were handed in */
     void *context;
     /* The process's environment. Text NULL: certainly not set. UNKNOWN: may be anything, or unset. */
     struct field (*variable)(void *context, const char *name);

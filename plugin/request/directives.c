@@ -2,8 +2,6 @@
 
 #include "request/arguments.h"
 
-#include <strings.h>
-
 #define BLANKS " \t\r\v\f"
 
 static void refuse(struct refusal *refusal, uint32_t line, const char *cause, bool changes_request)

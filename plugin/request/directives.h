@@ -43,6 +43,8 @@ bool split_directive(struct arena *arena, const char *at, struct words *words);
 void apply_arguments(struct arena *arena, struct words words, const struct place *places,
                      struct request *request, struct refusal *refusal);
 void apply_sbatch_variables(struct arena *arena, struct request *request);
+/* The one for an option that has one: SBATCH_TIMELIMIT for "time". */
+const char *sbatch_variable(struct arena *arena, const char *option);
 
 /* The words between the `component`th pair of ":" words, and how many such groups there are. */
 struct words component_words(struct words words, size_t component, size_t *components);

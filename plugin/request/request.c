@@ -126,8 +126,7 @@ static const struct other_option *find_other(const struct other_option *other, c
 
 static void push_other(struct arena *arena, struct request *request, struct other_option other)
 {
-    struct other_option *const kept = arena_alloc(arena, sizeof *kept);
-    *kept = other;
+    struct other_option *const kept = arena_clone(arena, &other, sizeof other);
     kept->older = request->others;
     request->others = kept;
 }
@@ -234,6 +233,7 @@ void request_adopt_spelling(struct request *request, const struct request *typed
         (!is_text || ends_with(own->value, other->value + (starts_with(other->value, "./") ? 1 : 0)));
     own->typed = agree ? other->typed : options[id].kind == EXCLUSIVE ? own->typed : NULL;
     own->line = agree ? other->line : 0;
+    own->by_variable = agree && other->by_variable;
     own->start = other->start;
     own->end = other->end;
 }

@@ -64,6 +64,7 @@ struct stated {
     const char *typed;    /* the user's own spelling, where it is known */
     uint32_t line;        /* of the directive; 0 for the command line and the environment */
     uint32_t start, end;  /* its bytes in the script, with its value, if it is a directive */
+    bool by_variable;     /* an SBATCH_ variable gives it, which beats any directive */
     int64_t number;       /* a count, megabytes or minutes; for flags, 1 if in force */
     int64_t upper;        /* --nodes: the end of the range */
     const char *gpu_type; /* GPU options: NULL for any type */

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 int64_t parse_megabytes(const char *string)
 {
@@ -11,7 +10,7 @@ int64_t parse_megabytes(const char *string)
         return -1;
     if (*string == '\0')
         return number;
-    if (string[1] != '\0' && strcasecmp(string + 1, "B") != 0)
+    if (string[1] != '\0' && !same_in_any_case(string + 1, "B"))
         return -1;
     switch (toupper((unsigned char)*string)) {
     case 'K':
@@ -31,7 +30,7 @@ int64_t parse_seconds(const char *string)
 {
     if (string == NULL)
         return -1;
-    if (strcasecmp(string, "unlimited") == 0 || strcasecmp(string, "infinite") == 0 || same(string, "-1"))
+    if (same_in_any_case(string, "unlimited") || same_in_any_case(string, "infinite") || same(string, "-1"))
         return NO_TIME_LIMIT;
     int64_t days = 0;
     const bool has_days = strchr(string, '-') != NULL;

@@ -3,8 +3,6 @@
 #include "request/lists.h"
 #include "request/units.h"
 
-#include <strings.h>
-
 /* Slurm reads numbers with strtol. */
 static const char *past_sign(const char *value)
 {
@@ -85,7 +83,7 @@ bool parse_value(struct arena *arena, enum value_kind kind, struct stated *state
     case TEXT:
         return true;
     case LOG_PATH:
-        if (strcasecmp(value, "none") == 0)
+        if (same_in_any_case(value, "none"))
             stated->value = stated->typed = "/dev/null";
         return true;
     case HINT:

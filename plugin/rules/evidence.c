@@ -4,7 +4,13 @@ bool weigh_evidence(const struct subject *subject, struct finding *finding)
 {
     const struct workload *const work = &subject->work;
     const struct job *const job = subject->job;
-    if (finding->claim != AT_LEAST) {
+    if (finding->claim == AT_LEAST && (finding->rule->traits & ABOUT_SCRIPT) != 0) {
+        /* Such code may set a trap, or a variable that makes the line right. */
+        if (job->read_at_submission &&
+            (work->has_unread_shell_code || finding->counted_by_convention != NULL))
+            return false;
+        finding->doubtful |= work->has_unread_shell_code;
+    } else if (finding->claim == AT_MOST || finding->claim == LIKELY_AT_MOST) {
         const bool is_partial =
             job->script != NULL && job->components <= 1 && work->completeness == PARTLY_READ;
         if (job->read_at_submission || (is_partial && finding->claim == AT_MOST))

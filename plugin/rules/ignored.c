@@ -2,8 +2,6 @@
 #include "request/arguments.h"
 #include "request/directives.h"
 
-#include <strings.h>
-
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { MOST_IGNORED = 64 };
@@ -11,9 +9,9 @@ enum { MOST_IGNORED = 64 };
 /* "#SBTACH", "#BATCH" and "#sbatch" are slips; "#xSBATCH" and "#SBATCHx" are deliberate. */
 static bool is_misspelling(const char *word)
 {
-    return strcasecmp(word, "SBATCH") == 0 ? !same(word, "SBATCH")
-                                           : strlen(word) >= 5 && strcasestr(word, "SBATCH") == NULL &&
-                                                 edit_distance(word, "SBATCH") == 1;
+    return same_in_any_case(word, "SBATCH") ? !same(word, "SBATCH")
+                                            : strlen(word) >= 5 && strcasestr(word, "SBATCH") == NULL &&
+                                                  edit_distance(word, "SBATCH") == 1;
 }
 
 /* Whether the words are options only, and would change something. A usage comment names a script too. */

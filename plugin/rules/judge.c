@@ -46,7 +46,7 @@ static struct findings run_rules(struct trial *trial, const struct job *job,
                                  const struct partition *partition, const struct findings *only)
 {
     struct subject subject = subject_of(trial->arena, trial->book, partition, job);
-    subject.only_decides = only != NULL;
+    subject.only_decides = only != NULL || job->skips_advice;
     const uint32_t doubtful = traits_in_doubt(&subject);
     struct findings findings = {0};
     trial->limit = or_else(trial->limit, why_not_followed(&subject));
@@ -69,10 +69,26 @@ static void keep_common(struct findings *findings, struct findings others)
             finding.level = others.items[k].level < finding.level ? others.items[k].level : finding.level;
             finding.doubtful |= others.items[k].doubtful;
             finding.too_new |= others.items[k].too_new;
+            if (others.items[k].ceiling > finding.ceiling) {
+                finding.ceiling = others.items[k].ceiling;
+                finding.partition = others.items[k].partition;
+            }
             findings->items[kept++] = finding;
         }
     }
     findings->count = kept;
+}
+
+/* Words the finding again, with its fixes, for the partition that it now names. */
+static void retell(const struct trial *trial, const struct job *job, struct finding *finding)
+{
+    const struct subject subject =
+        subject_of(trial->arena, trial->book, site_partition(trial->site, finding->partition), job);
+    struct findings again = {0};
+    run_rule(trial, &subject, finding->rule, 0, &again);
+    keep_common(&again, (struct findings){finding, 1});
+    if (again.count > 0)
+        *finding = again.items[0];
 }
 
 static bool names_too_many_partitions(const struct request *request)
@@ -92,8 +108,10 @@ static struct findings run_everywhere(struct trial *trial, const struct job *job
         return run_rules(trial, job, NULL, only);
     struct findings findings = run_rules(trial, job, site_partition(trial->site, names.items[0]), only);
     for (size_t i = 1; i < names.count && findings.count > 0; i++)
-
         keep_common(&findings, run_rules(trial, job, site_partition(trial->site, names.items[i]), &findings));
+    for (size_t i = 0; i < findings.count && only == NULL; i++)
+        if (findings.items[i].ceiling > 0 && !same(findings.items[i].partition, names.items[0]))
+            retell(trial, job, &findings.items[i]);
     return findings;
 }
 

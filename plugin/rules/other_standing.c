@@ -30,7 +30,7 @@ void propose_other_standing(const struct subject *subject, struct finding *findi
 {
     const struct association *const own = subject->standing.association;
     struct search search = {subject, finding, 0, 0};
-    if (own == NULL || subject->job->skips_advice)
+    if (own == NULL || subject->only_decides)
         return;
     const struct words names = words_split(subject->arena, own->allowed_qos, ",");
     for (size_t i = 0; i < names.count; i++)

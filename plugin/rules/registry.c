@@ -2,8 +2,6 @@
 
 #include "rules/site_rule.h"
 
-#include <strings.h>
-
 /* In the order in which findings are shown. */
 /* clang-format off */
 #define EACH_RULE(X) \
@@ -105,7 +103,7 @@ struct words rule_ids(struct arena *arena, const struct rulebook *book, uint32_t
 const struct rule *rule_named(const struct rulebook *book, const char *id)
 {
     for (size_t i = 0; i < book->count; i++)
-        if (strcasecmp(book->rules[i]->id, id) == 0)
+        if (same_in_any_case(book->rules[i]->id, id))
             return book->rules[i];
     return NULL;
 }

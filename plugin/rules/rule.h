@@ -27,6 +27,7 @@ struct subject {
 /* What a finding says of the work, which decides what code that was not read does to it. */
 enum claim {
     AT_LEAST,      /* one line shows it, or it is not about the work at all */
+    REGARDLESS,    /* the same, and not even code that was sourced could mend it */
     AT_MOST,       /* it holds only if all that runs is known */
     LIKELY_AT_MOST /* the request suggests it, but unread code could make it false */
 };
@@ -41,6 +42,7 @@ struct finding {
     const struct rulebook *book;
     const struct advice *advice; /* what the solver made of the fixes */
     int64_t idle_cores;
+    int64_t ceiling; /* that the job is above; of several partitions, the highest speaks for all */
     enum claim claim;
     const char *counted_by_convention; /* the program, if the finding rests on that */
     bool doubtful;                     /* it rests on something that may not hold, so it never rejects */
@@ -92,7 +94,7 @@ struct rule {
     uint32_t traits;
     const char *yields_to; /* rules that name the same mistake more exactly */
     /* Returns true and fills in the finding, or false when the job is fine or when unsure.
-     * Does no I/O and changes nothing but the arena. */
+     * Opens no file, and changes nothing but the arena. */
     bool (*check)(const struct subject *subject, struct finding *finding);
     const char *summary, *why, *wrong, *right; /* its page in the manual */
     struct example_setting example;

@@ -1,14 +1,12 @@
 #include "rules/waivers.h"
 
-#include <strings.h>
-
 #define SEPARATORS ", \t\r"
 
 enum strictness parse_strictness(const char *value)
 {
     static const char names[][8] = {[CHECK_WARN] = "warn", [CHECK_STRICT] = "strict", [CHECK_OFF] = "off"};
     for (enum strictness strictness = CHECK_WARN; value != NULL && strictness <= CHECK_OFF; strictness++)
-        if (strcasecmp(names[strictness], value) == 0)
+        if (same_in_any_case(names[strictness], value))
             return strictness;
     return CHECK_AS_SITE;
 }

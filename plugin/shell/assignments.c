@@ -120,10 +120,11 @@ static void declare(struct shell *shell, const struct declaration *declaration, 
             function_export(shell, assignment.name);
         return;
     }
-    if (is_unknown(assignment.name))
-        variables_forget(shell);
-    if (is_unknown(assignment.name) ||
-        (has_option(declaration, "g") && is_hidden_by_local(shell, assignment.name, true)))
+    if (is_unknown(assignment.name)) {
+        assign(shell, assignment.name, plain_field(UNKNOWN), NULL);
+        return;
+    }
+    if (has_option(declaration, "g") && is_hidden_by_local(shell, assignment.name, true))
         return;
     if (is_one_of(declaration->keyword, "dtl") && shell->frame != NULL && !has_option(declaration, "g") &&
         !is_hidden_by_local(shell, assignment.name, false)) {

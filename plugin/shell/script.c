@@ -2,8 +2,6 @@
 #include "shell/lexer.h"
 #include "shell/state.h"
 
-#include <strings.h>
-
 enum { LARGEST_STATE = 24 << 20 };
 
 static const char too_long[] = "it is larger than 8 MiB";

@@ -35,9 +35,9 @@ static void grow(struct shell *shell)
 
 static uint64_t hash_of(const char *name)
 {
-    uint64_t hash = 0;
+    uint32_t hash = 0;
     while (*name != '\0')
-        hash = hash * 33 + (unsigned char)*name++;
+        hash = hash_step(hash, *name++);
     return hash;
 }
 

@@ -4,8 +4,6 @@
 #include "site/facts_lines.h"
 #include "site/syntax.h"
 
-#include <strings.h>
-
 enum { CACHE_SLOTS = 1024 };
 
 struct looked_up {
@@ -172,11 +170,11 @@ const struct association *pick_association(const struct association *first, cons
 {
     const struct association *general = NULL;
     for (const struct association *each = first; each != NULL; each = each->next) {
-        if (account != NULL ? strcasecmp(each->account, account) != 0 : !each->is_default)
+        if (account != NULL ? !same_in_any_case(each->account, account) : !each->is_default)
             continue;
         if (each->partition == NULL)
             general = each;
-        else if (partition != NULL && strcasecmp(each->partition, partition) == 0)
+        else if (partition != NULL && same_in_any_case(each->partition, partition))
             return each;
     }
     return general;

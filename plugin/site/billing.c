@@ -3,7 +3,6 @@
 #include "site/facts.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 /* "0.25G" is a quarter for each gigabyte. */
 static double weight_per_unit(const char *text, bool is_memory)
@@ -23,12 +22,12 @@ static int64_t amount_of(const struct holding *holding, const char *resource)
 {
     static const char typed[] = "gres/gpu:";
     if (strncasecmp(resource, typed, strlen(typed)) == 0)
-        return strcasecmp(resource + strlen(typed), or_else(holding->gpu_type, "")) == 0 ? holding->gpus : 0;
-    return strcasecmp(resource, "cpu") == 0        ? holding->cpus
-           : strcasecmp(resource, "mem") == 0      ? holding->megabytes
-           : strcasecmp(resource, "node") == 0     ? holding->nodes
-           : strcasecmp(resource, "gres/gpu") == 0 ? holding->gpus
-                                                   : 0;
+        return same_in_any_case(resource + strlen(typed), or_else(holding->gpu_type, "")) ? holding->gpus : 0;
+    return same_in_any_case(resource, "cpu")        ? holding->cpus
+           : same_in_any_case(resource, "mem")      ? holding->megabytes
+           : same_in_any_case(resource, "node")     ? holding->nodes
+           : same_in_any_case(resource, "gres/gpu") ? holding->gpus
+                                                    : 0;
 }
 
 double billing_of(struct arena *arena, const struct site *site, const struct partition *partition,
@@ -42,7 +41,7 @@ double billing_of(struct arena *arena, const struct site *site, const struct par
     for (size_t i = 0; i + 1 < words.count; i += 2) {
         const char *const resource = words.items[i];
         const double part = (double)amount_of(holding, resource) *
-                            weight_per_unit(words.items[i + 1], strcasecmp(resource, "mem") == 0);
+                            weight_per_unit(words.items[i + 1], same_in_any_case(resource, "mem"));
         sum += part;
         largest = part > largest ? part : largest;
     }

@@ -3,8 +3,6 @@
 #include "site/person.h"
 #include "site/sections.h"
 
-#include <strings.h>
-
 enum name_kind { BY_USER, BY_GROUP, BY_ACCOUNT, BY_QOS, BY_RESERVATION, NAME_KINDS };
 
 struct exempt_name {
@@ -27,9 +25,9 @@ struct entry {
 
 static const struct exempt_name **slot_of(const struct exemptions *exemptions, const char *name)
 {
-    size_t hash = 0;
+    uint32_t hash = 0;
     for (; *name != '\0'; name++)
-        hash = hash * 33 + ((unsigned char)*name | 0x20U); /* in any letter case */
+        hash = hash_step(hash, (char)(*name | ' ')); /* in any letter case */
     return &exemptions->slots[hash % exemptions->slot_count];
 }
 

@@ -2,8 +2,6 @@
 #include "site/expression_tree.h"
 #include "site/pattern.h"
 
-#include <strings.h>
-
 const struct field_name field_names[JOB_FIELDS] = {
     [JOB_PARTITION] = {"partition", TYPE_TEXT, false},
     [JOB_QOS] = {"qos", TYPE_TEXT, true},

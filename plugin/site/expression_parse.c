@@ -3,8 +3,6 @@
 #include "site/expression_tree.h"
 #include "site/pattern.h"
 
-#include <strings.h>
-
 enum { MOST_OPERATORS = 256, DEEPEST_NESTING = 32, LONGEST_CONDITION = 32768 };
 enum precedence { EITHER, BOTH, NEGATION, COMPARISON, SUM, PRODUCT, OPERAND };
 

@@ -2,8 +2,6 @@
 
 #include "request/units.h"
 
-#include <strings.h>
-
 _Noreturn void reject_setting(struct site_reader *reader, const config_setting_t *setting,
                               const char *pattern, ...)
 {
@@ -53,7 +51,7 @@ size_t read_choice(struct site_reader *reader, const config_setting_t *setting, 
     const char *const value = or_else(config_setting_get_string(setting), "");
     const struct words known = words_split(reader->arena, choices, " ");
     for (size_t i = 0; i < known.count; i++)
-        if (strcasecmp(known.items[i], value) == 0)
+        if (same_in_any_case(known.items[i], value))
             return i;
     expected(reader, setting,
              format(reader->arena, "one of \"%s\"", words_join(reader->arena, known, "\", \"")));

@@ -2,8 +2,6 @@
  * quote, and differs by release on octal numbers, large numbers and trailing commas. */
 #include "site/syntax.h"
 
-#include <strings.h>
-
 enum { DEEPEST_NESTING = 8, MOST_DIGITS = 9 };
 
 struct scan {

@@ -1,7 +1,5 @@
 #include "usage/precedent.h"
 
-#include "base/number.h"
-
 enum { MOST_JOBS_NAMED = 5 };
 
 static const struct past_run *last_own_run(const struct history *history)

@@ -22,7 +22,7 @@ static bool is_slurm_command(const char *name)
 static void on_unread(void *context, const char *name)
 {
     struct follower *const follower = context;
-    follower->ran_unread_shell_code = follower->changed_path = true;
+    follower->work.has_unread_shell_code = follower->may_have_set_anything = follower->changed_path = true;
     run_opaque(follower, name);
 }
 

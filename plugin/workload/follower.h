@@ -40,7 +40,7 @@ struct follower {
     struct unset_use idle_use;     /* a thread variable that lacks its count, in case nothing computes */
     const char *launcher_variable; /* holds a launcher, which a program may use */
     bool may_vary;                 /* an unknown word may differ between the tasks of an array */
-    bool ran_unread_shell_code;    /* which may have set any variable */
+    bool may_have_set_anything;    /* by code that was not read, or by a name that is not known */
     bool changed_path;
 };
 

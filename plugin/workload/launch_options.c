@@ -4,8 +4,6 @@
 #include "request/arguments.h"
 #include "request/units.h"
 
-#include <strings.h>
-
 static struct count option_count(struct follower *follower, const struct launch *launch, const char *flag,
                                  struct field value)
 {
@@ -55,6 +53,7 @@ static void read_srun_option(struct follower *follower, const char *name, struct
     launch->names_gpus |=
         listed("gres gpus gpus-per-node gpus-per-task gpus-per-socket ntasks-per-gpu gpu-bind", name);
     launch->tells_ranks_apart |= listed("input task-prolog", name);
+    follower->work.tasks_may_differ |= same(name, "input") && strchr(value.text, '%') != NULL;
     launch->uncertain |= listed("jobid het-group pack-group clusters", name);
     options->open_ended |= listed(
         "jobid het-group pack-group clusters multi-prog cpus-per-gpu tres-per-task ntasks-per-gpu ntasks-per-socket nodefile",
@@ -110,7 +109,7 @@ static void read_mapping(struct follower *follower, const char *value, struct la
     for (size_t i = 0; i < parts.count; i++) {
         if (strncasecmp(parts.items[i], "pe=", 3) == 0)
             set_cpus(launch, count_of(plain_field(parts.items[i] + 3), BY_OPTION, "PE="));
-        launch->overcommits |= strcasecmp(parts.items[i], "oversubscribe") == 0;
+        launch->overcommits |= same_in_any_case(parts.items[i], "oversubscribe");
     }
 }
 

@@ -1,8 +1,6 @@
 /* srun, mpirun and site launchers: how many ranks they start, and with how many CPUs each. */
 #include "workload/launch_options.h"
 
-#include <strings.h>
-
 /* Kept as a variable so that branches merge it; no script can name it. */
 #define OPEN_MPI_LOADED " openmpi"
 
@@ -27,7 +25,7 @@ void note_modules(struct follower *follower, struct fields words)
         bool may_replace = removes;
         for (size_t k = 0; k < parts.count; k++)
             may_replace |=
-                strcasestr(parts.items[k], "mpi") != NULL || strcasecmp(parts.items[k], "mvapich") == 0;
+                strcasestr(parts.items[k], "mpi") != NULL || same_in_any_case(parts.items[k], "mvapich");
         if (may_replace || names_open_mpi(parts))
             shell_export(follower->run.shell, OPEN_MPI_LOADED,
                          plain_field(!removes && names_open_mpi(parts) ? "yes" : UNKNOWN));
@@ -73,7 +71,7 @@ static void note_old_variables(struct follower *follower, struct launch *launch)
 {
     const struct inherited *const inherited = follower->job->inherited;
     struct shell *const shell = follower->run.shell;
-    if (inherited == NULL || follower->ran_unread_shell_code)
+    if (inherited == NULL || follower->may_have_set_anything)
         return;
     launch->sees_old_tasks = inherited->tasks > 0 && !shell_has_set(shell, "SLURM_NTASKS");
     launch->sees_old_tres = inherited->tres_cpus > 0 && !shell_has_set(shell, "SLURM_TRES_PER_TASK");
@@ -86,7 +84,7 @@ static void note_old_variables(struct follower *follower, struct launch *launch)
 static int64_t note_what_it_takes(struct follower *follower, struct launch *launch)
 {
     if (launch->role != ROLE_SRUN || !launch->side_by_side || launch->uncertain || launch->overlaps ||
-        launch->overcommits || launch->nodes < 0 || follower->ran_unread_shell_code)
+        launch->overcommits || launch->nodes < 0 || follower->may_have_set_anything)
         return 0;
     launch->takes_memory = !launch->names_memory && FACT(follower, STEPS_TAKE_MEMORY) &&
                            !shell_has_set(follower->run.shell, "SLURM_MEM_PER_NODE") &&

@@ -5,7 +5,7 @@ static const char rank_variables[] = "SLURM_PROCID SLURM_LOCALID SLURM_NODEID";
 
 static const char *value_text(struct follower *follower, int64_t value)
 {
-    if (value == NOT_SET && !follower->ran_unread_shell_code)
+    if (value == NOT_SET && !follower->may_have_set_anything)
         return NULL;
     return value > 0 ? format(scratch_of(follower), I64, value) : UNKNOWN;
 }
@@ -121,6 +121,7 @@ void note_assignment(void *context, const char *name, struct field value)
             shell_export(shell, memory_variable(id), plain_field(UNKNOWN));
         return;
     }
+    follower->may_have_set_anything |= is_unknown(name);
     follower->changed_path |= same(name, "PATH");
     if (same(name, CPUS_VARIABLE) && !situation->conditional && !follower->timeline.side_by_side &&
         follower->context.launch == NULL)

@@ -96,8 +96,9 @@ struct workload {
     const struct run *unawaited; /* still running behind & when the script ends */
     const struct node *unawaited_in; /* the script's own command that started it */
 
+    bool has_unread_shell_code; /* in its own shell, which may change what any other line does */
     bool computes;
-    const char *passing_prefix; /* of the last container that has one, or NULL */
+    const char *passing_prefix; /* of the last container that keeps SLURM_CPUS_PER_TASK out, or NULL */
     bool shares_gpus;           /* on purpose, through a server for that */
     bool builds;                /* it runs make or the like, if only to set itself up */
     bool may_fill;              /* something is parallel to an unknown degree */

@@ -69,11 +69,13 @@ static void enter_container(struct follower *follower, struct options options)
     container->binds =
         fields_text(options.arena, split_at_commas(options.arena, values_of(options, "-B --bind")));
     follower->context.container = container;
-    follower->work.passing_prefix = or_else(options.program->passing_prefix, follower->work.passing_prefix);
     if (has_option(options, options.program->clean_flags) || hides_settings)
         clean_environment(follower, hides_settings ? INHERITS_UNKNOWN : INHERITS_NOTHING);
     for (size_t i = 0; i < settings.count; i++)
         (void)export_assignment(follower, settings.items[i]);
+    if (follower->context.inheritance == INHERITS_NOTHING && options.program->passing_prefix != NULL &&
+        shell_exported(follower->run.shell, CPUS_VARIABLE).text == NULL)
+        follower->work.passing_prefix = options.program->passing_prefix;
 }
 
 static void unset_variables(struct follower *follower, struct options options)

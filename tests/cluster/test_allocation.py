@@ -162,3 +162,22 @@ def test_broken_site_file_on_the_node_changes_nothing(slurm, damage):
     slurm.script(WASTE)
     job = slurm.job(f"id=$({PIPE} --parsable -H --hygiene=strict); {damage} {slurm.cluster.site}; scontrol release $id; echo $id")
     assert (job.output, slurm.state(job)) == ("ran\n", "COMPLETED")
+
+
+@pytest.mark.parametrize("site, option", [("", ""), ("", "--hygiene=strict"), (ENFORCE + 'mode = "strict"; edition = 2;', "")])
+@pytest.mark.parametrize(
+    "sourced, line",
+    [
+        ("trap wait EXIT", "gzip -c job.sh > a.gz &"),
+        ("export SLURM_OVERCOMMIT=1", "srun -n 4 true"),
+    ],
+)
+def test_line_that_a_sourced_file_makes_right(slurm, site, option, sourced, line):
+    """The node cannot read that file. Where the client cannot either, it warns and refuses nothing."""
+    slurm.site(site)
+    slurm.script(f"#SBATCH -p shared -n1\nsource ./env.sh\n{line}")
+    unread = slurm.run(f"sbatch --test-only {option} job.sh")
+    assert (unread.returncode, [finding.split("[")[0] for finding in findings(unread.stderr)]) == (0, ["warning"])
+    (slurm.work / "env.sh").write_text(sourced)
+    job = slurm.job(f"sbatch {option} job.sh")
+    assert (job.stderr, job.output, slurm.state(job)) == ("", "", "COMPLETED")

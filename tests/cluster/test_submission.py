@@ -93,6 +93,16 @@ def test_options_of_no_concern_change_nothing(slurm, client):
     assert (result.returncode, findings(result.stderr)) == (1, REJECTED), result.stderr
 
 
+@pytest.mark.parametrize("command", ["sbatch --test-only job.sh", "slurm-hygiene check job.sh"])
+def test_advice_names_the_variable_that_would_override_it(slurm, command):
+    slurm.script("#SBATCH -N1 -n40 -t 60\nsrun ./wave")
+    result = slurm.run(command, env={"SBATCH_TIMELIMIT": "3-0"})
+    assert findings(result.stdout + result.stderr) == ["warning[time-too-long]"]
+    assert 'run "unset SBATCH_TIMELIMIT" before sbatch and use "--time=24:00:00"' in result.stdout + result.stderr
+    typed = slurm.run("sbatch --test-only -t 4-0 job.sh", env={"SBATCH_TIMELIMIT": "3-0"})
+    assert "--time=24:00:00" in typed.stderr and "SBATCH_" not in typed.stderr
+
+
 def test_script_arguments_are_known(slurm):
     slurm.script("#SBATCH -N1 -n40\nmpirun -np $1 ./x")
     assert findings(slurm.run("sbatch -H job.sh 4").stderr) == UNDERUSE

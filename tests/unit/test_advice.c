@@ -2,6 +2,7 @@
 #include "judging.h"
 
 #define THREE_TOOLS "THREADS=32\nbowtie2 -p $THREADS\nbwa mem -t $THREADS r q\npigz -p $THREADS q"
+#define POOL(size) "import multiprocessing, os\nmultiprocessing.Pool(" size ").map(abs, range(99))"
 
 static const struct row {
     const char *name, *options, *script;
@@ -44,6 +45,20 @@ static const struct row {
      .absent = "--mem=600G\""},
     {"a Python pool", "-c4", "python a.py", "os.environ.get(\"SLURM_CPUS_PER_TASK\"", "sched_getaffinity",
      .source = "import multiprocessing, os\nmultiprocessing.Pool(os.cpu_count()).map(abs, range(99))"},
+    {"a pool in a container that keeps the environment", "-c4", "apptainer exec i.sif python a.py",
+     "os.environ.get(\"SLURM_CPUS_PER_TASK\"", "APPTAINERENV", .source = POOL("os.cpu_count()")},
+    {"a clean container needs the variable, once", "-c4", "apptainer exec -e i.sif python a.py",
+     "help: add \"export APPTAINERENV_SLURM_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK\" above line 2 of job.sh and ",
+     "SLURM_CPUS_ON_NODE", .source = POOL("os.cpu_count()")},
+    {"or a plain number", "-c4", "srun singularity exec -e i.sif python a.py", "Pool(4)", "SLURM_",
+     .source = POOL("32")},
+    {"as under env -i", "-c4", "env -i python a.py", "Pool(4)", "SLURM_", .source = POOL("32")},
+    {"the roomiest of the partitions sets the size", "-p whole,shared,threaded -c99", "./a",
+     "in partition threaded has 80", .absent = "=32"},
+    {"and the memory", "-p whole,shared --mem=900G", "./a", "in partition shared has: the most is 500G",
+     .absent = "125G"},
+    {"and the GPUs", "-p shared,gpu --gres=gpu:8", "./a", "help: use \"--gres=gpu:4\"",
+     .absent = "do without"},
     {"an R pool", "-c4", "Rscript a.R", "Sys.getenv(\"SLURM_CPUS_PER_TASK\"",
      .source = "parallel::mclapply(1:99, sqrt, mc.cores = parallel::detectCores())"},
     {"a Julia pool", "-c4", "julia a.jl", "\"SLURM_CPUS_PER_TASK\"",

@@ -3,11 +3,6 @@
 
 enum { TAB_STOP = 8 };
 
-static inline uint32_t hash_step(uint32_t hash, char c)
-{
-    return hash * 33 + (uint8_t)c;
-}
-
 static uint32_t hash_of(const char *text, size_t length)
 {
     uint32_t hash = 0;

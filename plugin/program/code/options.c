@@ -23,8 +23,7 @@ void declare_option(struct reading *reading, struct option_parser *parser,
         parser->has_others = true;
         return;
     }
-    struct declared_option *const copy = arena_alloc(reading->arena, sizeof *copy);
-    *copy = *option;
+    struct declared_option *const copy = arena_clone(reading->arena, option, sizeof *copy);
     copy->next = NULL;
     copy->opaque |= reading->doubt > parser->doubt;
     *(parser->last != NULL ? &parser->last->next : &parser->first) = copy;

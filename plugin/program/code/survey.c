@@ -1,8 +1,6 @@
 /* What a program may do at most, from everything that its files name, reached or not. */
 #include "program/code/library.h"
 
-#include <strings.h>
-
 enum { HIGHEST_DEVICE = 63 };
 
 /* Text that is found inside a string or a word of the command. */
@@ -175,7 +173,7 @@ static void survey_target(struct arena *arena, struct devices *devices, const st
         call->b != NULL && mentions(call->a, "to") ? name_of_target(arena, call->b) : NULL;
     if (name == NULL)
         return;
-    devices->several_targets |= devices->target != NULL && strcasecmp(devices->target, name) != 0;
+    devices->several_targets |= devices->target != NULL && !same_in_any_case(devices->target, name);
     devices->target = name;
 }
 

@@ -76,9 +76,11 @@ static const struct job_sizing *job_sized(struct reading *reading, const struct 
             continue;
         const bool for_task =
             call->launched || call->variable(call->context, "SLURM_CPUS_PER_TASK").text != NULL;
+        const char *const variable = for_task ? "SLURM_CPUS_PER_TASK" : "SLURM_CPUS_ON_NODE";
+        if (call->has_clean_environment && whole_number(call->variable(call->context, variable).text) < 1)
+            return NULL;
         struct job_sizing *const sizing = arena_alloc(reading->arena, sizeof *sizing);
-        *sizing = reading->language->job_sized(reading, unit, size->place,
-                                               for_task ? "SLURM_CPUS_PER_TASK" : "SLURM_CPUS_ON_NODE");
+        *sizing = reading->language->job_sized(reading, unit, size->place, variable);
         return sizing->code != NULL ? sizing : NULL;
     }
     return NULL;

@@ -5,8 +5,6 @@
 #include "program/known.h"
 #include "program/memory.h"
 
-#include <strings.h>
-
 enum setting { SHARED_CORES, CPU_LIST, MEMORY, GPU_LIST, WORKERS, SETTING_COUNT };
 
 static const struct spellings {

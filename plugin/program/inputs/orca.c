@@ -3,8 +3,6 @@
 #include "program/known.h"
 #include "program/memory.h"
 
-#include <strings.h>
-
 #define SEPARATORS " \t\r\n=;,!%"
 
 struct token {

@@ -6,6 +6,8 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (!runs_tasks_together(subject->request) || !work->computes || work->tasks_may_differ ||
         work->peak.run == NULL)
         return false;
+    if (strchr(or_else(option_given(subject->arena, subject->request, "input").value, ""), '%') != NULL)
+        return false;
     const int64_t tasks = number_of(subject->request, OPT_ARRAY);
     finding->claim = AT_MOST;
     finding->place = work->peak.run->place;

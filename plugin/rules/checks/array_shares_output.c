@@ -1,10 +1,8 @@
 #include "rules/rule.h"
 
-#include <strings.h>
-
 static bool is_shared(const char *path)
 {
-    if (path == NULL || starts_with(path, "/dev/") || strcasecmp(path, "none") == 0 ||
+    if (path == NULL || starts_with(path, "/dev/") || same_in_any_case(path, "none") ||
         strchr(path, '\\') != NULL)
         return false;
     for (const char *at = path; (at = strchr(at, '%')) != NULL; at += *at != '\0') {

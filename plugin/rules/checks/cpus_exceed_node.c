@@ -45,6 +45,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (largest == NULL || commonest == NULL)
         return false;
     const int64_t needed = cpus_for_tasks(subject->request, &fit->demand, fit->demand.node_tasks);
+    finding->ceiling = largest->usable_cpus;
     point_at(subject, finding,
              fit->demand.cpus_per_task > largest->usable_cpus ? OPT_CPUS_PER_TASK
                                                               : size_option_of(subject->request));

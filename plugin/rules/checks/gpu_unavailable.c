@@ -46,6 +46,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t gpus = subject->fit.placements[0].gpus;
     struct words offers = {0};
     const struct gpu_set *const best = survey(subject, type, &offers);
+    finding->ceiling = best != NULL ? best->count : 0;
     point_at(subject, finding, id);
     finding->message = format(
         subject->arena, "this job needs " I64 " %.40s%sGPU%s on a node, and the nodes for it in %s have %s",

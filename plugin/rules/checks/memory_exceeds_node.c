@@ -67,6 +67,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const int64_t gigabytes = roomiest->memory / GIGABYTE;
     const bool decimal = states(subject->request, OPT_MEM) && roomiest->memory % GIGABYTE == 0 &&
                          gigabytes * 1000 * 1000 / 1048576 * 1000 <= roomiest->kind->memory + GIGABYTE;
+    finding->ceiling = room;
     point_at(subject, finding, memory_option(subject->request));
     if (roomiest->memory > room)
         finding->message = format(

@@ -16,6 +16,7 @@ static bool check(const struct subject *subject, struct finding *finding)
             subject->arena,
             "%.100s stands after the script's name, so it goes to the script, which reads no arguments",
             option);
+        finding->claim = REGARDLESS;
         finding->cost = "the job runs without that option";
         propose_in_words(subject, finding, "write \"sbatch %.100s %s\"", option, job->script_name);
         return true;

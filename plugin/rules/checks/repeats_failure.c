@@ -1,9 +1,7 @@
-#include "base/file.h"
+#include "job/inputs.h"
 #include "rules/refit.h"
 
-#include <sys/stat.h>
-
-enum { IDLE_MILLICORES = 50, LONG_IDLE_SECONDS = 1800, MOST_INPUTS = 32 };
+enum { IDLE_MILLICORES = 50, LONG_IDLE_SECONDS = 1800 };
 
 /* The most that a node can give the job as it asks now; UNBOUNDED if that is not known. */
 static int64_t most_memory(const struct subject *subject, const struct past_run *failure)
@@ -129,64 +127,18 @@ static bool check_time(const struct subject *subject, struct finding *finding, c
     return true;
 }
 
-/* The question is a time and some paths, one on each line. */
-static void find_newer_file(struct arena *arena, const char *question, struct text *reply)
-{
-    const struct words lines = words_split(arena, question, "\n");
-    for (size_t i = 1; i < lines.count; i++) {
-        struct stat status;
-        if (stat(lines.items[i], &status) == 0 && S_ISREG(status.st_mode) &&
-            status.st_mtime > whole_number(lines.items[0]))
-            text_put(reply, lines.items[i]);
-    }
-}
-
-static bool was_read(const struct files *files, const char *path)
-{
-    const struct remembered *cursor = NULL;
-    for (const struct source *source; (source = files_next_source(files, &cursor)) != NULL;)
-        if (same(base_name(source->path), base_name(path)))
-            return true;
-    return false;
-}
-
-/* The files that were read are part of the job already. Of others that its commands name, such as a
- * configuration, only the date tells. */
-static bool input_may_have_changed(const struct subject *subject, const struct past_run *failure)
-{
-    struct arena *const arena = subject->arena;
-    const struct job *const job = subject->job;
-    if (job->files == NULL || is_own_report(job->history))
-        return false;
-    const char *const folder = job_folder(arena, job);
-    struct words paths = {0};
-    for (size_t i = 0; i < subject->work.run_count; i++) {
-        const struct fields words = subject->work.runs[i]->words;
-        for (size_t k = 1; k < words.count && paths.count < MOST_INPUTS; k++) {
-            const char *const equals = strchr(words.items[k].text, '=');
-            const char *const name = equals != NULL ? equals + 1 : words.items[k].text;
-            const char *const path = *name != '-' ? path_from(arena, folder, name) : NULL;
-            if (path != NULL && !was_read(job->files, path))
-                words_include(arena, &paths, path);
-        }
-    }
-    if (paths.count == 0)
-        return false;
-    const struct answer newer =
-        files_ask(job->files, find_newer_file,
-                  format(arena, I64 "\n%s", failure->ended, words_join(arena, paths, "\n")));
-    return newer.state == FILE_TIMED_OUT || *newer.text != '\0';
-}
-
 static bool check(const struct subject *subject, struct finding *finding)
 {
     const struct past_run *const memory = last_failure(subject->job->history, OUT_OF_MEMORY);
     const struct past_run *const time = last_failure(subject->job->history, OUT_OF_TIME);
     finding->doubtful = true; /* its data may have changed */
     finding->cost = "the wait and the run, lost a second time";
-    if (memory != NULL && check_memory(subject, finding, memory))
-        return !input_may_have_changed(subject, memory);
-    return time != NULL && check_time(subject, finding, time) && !input_may_have_changed(subject, time);
+    const struct past_run *const failure = memory != NULL && check_memory(subject, finding, memory) ? memory
+                                           : time != NULL && check_time(subject, finding, time)     ? time
+                                                                                                    : NULL;
+    return failure != NULL &&
+           (is_own_report(subject->job->history) ||
+            !input_may_have_changed(subject->arena, subject->job, &subject->work, failure->ended));
 }
 
 const struct rule rule_repeats_failure = {

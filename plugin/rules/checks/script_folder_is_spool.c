@@ -8,6 +8,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     const char *const name = subject->job->script_name;
     if (work->beside_spool.line == 0)
         return false;
+    finding->claim = REGARDLESS;
     finding->place = work->own_path;
     finding->message = format(
         subject->arena,

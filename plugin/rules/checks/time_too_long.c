@@ -9,6 +9,7 @@ static bool check(const struct subject *subject, struct finding *finding)
     if (subject->partition == NULL || maximum == 0 || minutes <= maximum ||
         (shortest > 0 && shortest <= maximum))
         return false;
+    finding->ceiling = maximum;
     point_at(subject, finding, OPT_TIME);
     const char *const holder =
         maximum < subject->partition->policy.max_time ? "its QOS or account" : partition_name(subject);
