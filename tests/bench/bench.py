@@ -115,15 +115,15 @@ def own_cost(title: str, arguments: Sequence[str], env: Environment) -> None:
 
 
 def replay() -> None:
-    """Four real jobs, copied in the database until there are a million over 100 days."""
+    """Four real jobs, copied in the database until there are 20,000 over 100 days. slurmdbd makes a query for each."""
     with AccountingCluster() as cluster:
         cluster.site.write_text(cluster.run("slurm-hygiene init").stdout)
         for options in ("-N2 --ntasks-per-node=8", "-N1 -n40", "-p shared --mem=150G", "-p shared -c16"):
             (cluster.work / "job.sh").write_text("#!/bin/bash\n#SBATCH -t 60\n[ -e never ] && bowtie2 -p 2\ntrue\n")
             cluster.run(f"sbatch --wait {options} job.sh")
         time.sleep(10)
-        moved = {name: f"{name} - seq * 34" for name in ("time_submit", "time_eligible", "time_start", "time_end")}
-        multiply_jobs(cluster, 250000, {**moved, "job_db_inx": "null", "id_job": "id_job + 4 * seq"})
+        moved = {name: f"{name} - seq * 1700" for name in ("time_submit", "time_eligible", "time_start", "time_end")}
+        multiply_jobs(cluster, 5000, {**moved, "job_db_inx": "null", "id_job": "id_job + 4 * seq"})
         own_cost("replay", ["replay", "--since=now-101days"], cluster.environment)
 
 
