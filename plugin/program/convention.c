@@ -137,10 +137,10 @@ bool has_thread_flag(const struct call *call)
 }
 
 /* A value of 1 is set to tame libraries under a pool of processes, so it proves nothing. */
-static struct count stated_threads(const struct call *call, struct options options)
+static struct count stated_threads(const struct call *call, struct options options, bool has_hints)
 {
-    struct count count = plain_count(options, thread_flags);
-    if (count.basis == NO_BASIS)
+    struct count count = plain_count(options, has_hints ? thread_flags : NULL); /* each such flag is a hint */
+    if (has_hints && count.basis == NO_BASIS)
         count = plain_count(options, core_flags);
     if (count.basis != NO_BASIS)
         return count;
@@ -167,11 +167,11 @@ static struct count named_device(struct options options)
 void count_by_convention(const struct call *call, struct behaviour *behaviour)
 {
     const struct options options = options_of(call, NULL, 1);
-    const struct count threads = stated_threads(call, options);
-    const bool by_flag = threads.basis == BY_OPTION;
     size_t hints = 0;
     for (size_t i = 0; i < options.words.count; i++)
         hints += hints_at_workers(options.words.items[i].text);
+    const struct count threads = stated_threads(call, options, hints > 0);
+    const bool by_flag = threads.basis == BY_OPTION;
     if (threads.basis != NO_BASIS)
         take_width(behaviour, threads);
 
