@@ -43,6 +43,11 @@ def findings(row: dict[str, str], repositories: Path, generic: Path) -> list[dic
         [*command, "-", script], input=f"#!/bin/bash\n{driver}\n",
         cwd=top / row["folder"], capture_output=True, text=True, errors="replace", check=False,
     )
+    # A checker that died, or could not read the job, must not pass for one that rightly kept silent.
+    if result.returncode not in (0, 1, 2):
+        sys.exit(f"{script}: check ended with status {result.returncode}\n{result.stderr}")
+    if result.returncode == 2:
+        print(f"{script} [{row['label']}]: not fully checked: {result.stderr.strip()}", file=sys.stderr)
     found = [json.loads(line) for line in result.stdout.splitlines()]
     return [one for one in found if one["level"] != "note" and not UNLABELLED.fullmatch(one["rule"])]
 
