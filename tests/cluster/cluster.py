@@ -180,12 +180,19 @@ class Cluster:
         shutil.copy(BUILD / "hygiene.so", self.plugin)
         shutil.copy(BUILD / "slurm-hygiene", self.folder / "bin")
 
+    def clear_work(self) -> None:
+        """An empty folder that any user may write, whatever was done to the last one."""
+        if self.work.exists():
+            shutil.rmtree(self.work)
+        self.work.mkdir()
+        self.work.chmod(0o1777)
+
     def start(self) -> None:
         os.umask(0o022)
         self.folder.chmod(0o755)
-        for name in ("work", "state", "bin"):
+        for name in ("state", "bin"):
             (self.folder / name).mkdir()
-        self.work.chmod(0o1777)
+        self.clear_work()
         self.install()
         self.write_plugstack()
         version = re.search(r"(\d+)\.(\d+)", self.run(["slurmctld", "-V"]).stdout)

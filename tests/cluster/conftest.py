@@ -103,7 +103,8 @@ def shared_cluster(faults):
 def fresh(cluster):
     driver = Driver(cluster)
     cluster.write_plugstack()
-    for path in [*cluster.work.iterdir(), *cluster.folder.glob("hygiene.conf*")]:
+    cluster.clear_work()
+    for path in cluster.folder.glob("hygiene.conf*"):
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
     driver.site()
     yield driver
